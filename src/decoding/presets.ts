@@ -1,0 +1,47 @@
+import { SettingError, type Settings } from './settings.ts';
+
+const reference: Settings = {
+  temperature: 0,
+  top_k: 0,
+  top_p: 1,
+  min_p: 0,
+  seed: 0,
+  presence_penalty: 0,
+  frequency_penalty: 0,
+  repetition_penalty: 1,
+  dllm_length_penalty: 0,
+  dllm_length_penalty_start: 8192,
+  dllm_length_penalty_window: 8192,
+  dllm_think_end_bias: 0,
+  dllm_think_end_start: 4096,
+  dllm_think_end_window: 4096,
+  dllm_think_end_token_id: null,
+  stop_token_ids: [],
+  stop_strings: [],
+  function_stop: 'periodic',
+  min_tokens_before_stop_check: 64,
+  min_function_body_statements: 2,
+  max_new_tokens: 300,
+  checks: 'reference',
+  max_retries: 3,
+  retry2_temperature: 0.25,
+  retry2_top_p: 0.85,
+  retry3_temperature: 0.35,
+  retry3_top_p: 0.9,
+  speculation: true,
+  mode: 'token',
+};
+
+/** `reference` is the Python reference implementation. `recommended` differs only where that gives a wrong result. */
+export const PRESETS = {
+  recommended: { ...reference, function_stop: 'ended', max_new_tokens: 768, checks: 'strict' },
+  reference,
+} satisfies Record<string, Settings>;
+
+export type PresetName = keyof typeof PRESETS;
+
+/** Throws a `SettingError` for a name that is not a preset's. */
+export function presetNamed(name: string): Settings {
+  if (Object.hasOwn(PRESETS, name)) return PRESETS[name as PresetName];
+  throw new SettingError('preset', `preset is "${name}", but must be "recommended" or "reference".`);
+}

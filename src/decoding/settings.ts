@@ -1,0 +1,121 @@
+import * as z from 'zod/mini';
+
+/** A setting that cannot be used. The message names the setting, its value and its range. */
+export class SettingError extends Error {
+  override name = 'SettingError';
+  readonly setting: string;
+
+  constructor(setting: string, message: string) {
+    super(message);
+    this.setting = setting;
+  }
+}
+
+/** What one setting accepts, as a schema and in words. */
+interface Field<Value> {
+  schema: z.ZodMiniType<Value>;
+  range: string;
+}
+
+const field = <Value>(schema: z.ZodMiniType<Value>, range: string): Field<Value> => ({ schema, range });
+
+const between = (min: number, max: number): Field<number> =>
+  field(z.number().check(z.gte(min), z.lte(max)), `a number from ${min} to ${max}`);
+
+const wholeFrom = (min: number): Field<number> => field(z.int().check(z.gte(min)), `a whole number from ${min} up`);
+
+const wholeBetween = (min: number, max: number): Field<number> =>
+  field(z.int().check(z.gte(min), z.lte(max)), `a whole number from ${min} to ${max}`);
+
+const oneOf = <const Value extends string>(...values: Value[]): Field<Value> =>
+  field(z.literal(values), values.map((value) => `"${value}"`).join(' or '));
+
+// Logits are float32, so a strength must be finite there too.
+const strength = field(z.float32().check(z.gte(0)), 'a finite number from 0 up');
+const temperature = field(z.number(), 'a finite number (0 or less is greedy)');
+
+/** Every setting, in the order in which faults are reported. */
+function fields(vocabSize?: number) {
+  const tokenId = vocabSize === undefined ? wholeFrom(0) : wholeBetween(0, vocabSize - 1);
+  return {
+    temperature,
+    top_k: field(z.int(), 'a whole number (0 or less is off)'),
+    top_p: between(0, 1),
+    min_p: between(0, 1),
+    seed: wholeBetween(0, 2 ** 32 - 1),
+    presence_penalty: between(-2, 2),
+    frequency_penalty: between(-2, 2),
+    repetition_penalty: field(z.number().check(z.gt(0), z.lte(2)), 'a number above 0 and at most 2'),
+    dllm_length_penalty: strength,
+    dllm_length_penalty_start: wholeFrom(0),
+    dllm_length_penalty_window: wholeFrom(1),
+    dllm_think_end_bias: strength,
+    dllm_think_end_start: wholeFrom(0),
+    dllm_think_end_window: wholeFrom(1),
+    dllm_think_end_token_id: field(z.nullable(tokenId.schema), `a token id, ${tokenId.range}`),
+    stop_token_ids: field(
+      z.array(tokenId.schema).check(z.maxLength(256)),
+      `a list of at most 256 token ids, each ${tokenId.range}`,
+    ),
+    stop_strings: field(
+      z.array(z.string().check(z.minLength(1), z.maxLength(200))).check(z.maxLength(32)),
+      'a list of at most 32 texts of 1 to 200 characters',
+    ),
+    /** `ended` stops when the model leaves the code; `periodic` is the reference's check at every 12th token. */
+    function_stop: oneOf('ended', 'periodic', 'off'),
+    min_tokens_before_stop_check: wholeFrom(0),
+    min_function_body_statements: wholeFrom(0),
+    max_new_tokens: wholeFrom(1),
+    /** `reference` asks only that Python parses. `strict` also fails empty, cut-off and uncompilable code, and bad SQL. */
+    checks: oneOf('strict', 'reference'),
+    /** A limit on attempts, the first included. There are never more than three. */
+    max_retries: wholeFrom(1),
+    retry2_temperature: temperature,
+    retry2_top_p: between(0, 1),
+    retry3_temperature: temperature,
+    retry3_top_p: between(0, 1),
+    speculation: field(z.boolean(), 'true or false'),
+    mode: oneOf('token'),
+  };
+}
+
+type Fields = ReturnType<typeof fields>;
+
+export type Settings = { [Name in keyof Fields]: Fields[Name] extends Field<infer Value> ? Value : never };
+export type SettingName = keyof Settings;
+
+/** What a setting accepts, in words: "a number from -2 to 2". */
+export function rangeOf(name: SettingName, vocabSize?: number): string {
+  return fields(vocabSize)[name].range;
+}
+
+/**
+ * Checks `changes` and lays them over `base`. A missing or null value keeps the base's. Token ids are checked against
+ * the vocabulary only when its size is given. Throws a `SettingError` for the first fault.
+ */
+export function resolveSettings(base: Settings, changes: Record<string, unknown>, vocabSize?: number): Settings {
+  const known = fields(vocabSize);
+  const unknown = Object.keys(changes).find((name) => !Object.hasOwn(known, name));
+  if (unknown !== undefined) throw new SettingError(unknown, `There is no setting named ${quote(unknown)}.`);
+
+  const settings: Record<string, unknown> = {};
+  for (const name of Object.keys(known) as SettingName[]) {
+    const value = changes[name] ?? base[name];
+    if (!known[name].schema.safeParse(value).success) {
+      throw new SettingError(name, `${name} is ${quote(value)}, but must be ${known[name].range}.`);
+    }
+    if (name === 'dllm_think_end_token_id' && value === null && settings.dllm_think_end_bias !== 0) {
+      throw new SettingError(
+        'dllm_think_end_bias',
+        `dllm_think_end_bias is ${settings.dllm_think_end_bias}, but must be 0 until dllm_think_end_token_id names a close token.`,
+      );
+    }
+    settings[name] = value;
+  }
+  return settings as Settings;
+}
+
+function quote(value: unknown): string {
+  const text = typeof value === 'string' || typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return text.length > 80 ? `${text.slice(0, 79)}…` : text;
+}
