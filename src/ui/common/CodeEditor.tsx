@@ -1,0 +1,33 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+
+/** A remark on part of the text. Offsets are in UTF-16 code units. */
+export interface LintMark {
+  from: number;
+  to: number;
+  message: string;
+  severity: 'error' | 'warning';
+}
+
+export interface CodeEditorProps {
+  language: 'python' | 'sql';
+  /** The editor's accessible name. */
+  label: string;
+  value: string;
+  /** Called for the user's edits only. */
+  onChange(value: string): void;
+  placeholder?: string;
+  marks?: readonly LintMark[];
+}
+
+const CodeMirror = lazy(() => import('./CodeMirror.tsx'));
+
+/** A code editor that grows with its text. CodeMirror is fetched when the first one appears. */
+export function CodeEditor(props: CodeEditorProps): ReactNode {
+  return (
+    <div className="code-editor">
+      <Suspense fallback={<pre>{props.value}</pre>}>
+        <CodeMirror {...props} />
+      </Suspense>
+    </div>
+  );
+}

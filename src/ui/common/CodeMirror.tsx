@@ -1,0 +1,64 @@
+import { history, historyKeymap, standardKeymap } from '@codemirror/commands';
+import { python } from '@codemirror/lang-python';
+import { SQLite, sql } from '@codemirror/lang-sql';
+import { syntaxHighlighting } from '@codemirror/language';
+import { setDiagnostics } from '@codemirror/lint';
+import { Transaction } from '@codemirror/state';
+import { EditorView, keymap, placeholder as showPlaceholder } from '@codemirror/view';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import type { CodeEditorProps } from './CodeEditor.tsx';
+import { highlighter } from './highlighter.ts';
+
+const theme = EditorView.theme({
+  '&': { maxHeight: '14rem' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { fontFamily: 'var(--font-code)', fontVariantLigatures: 'none', lineHeight: '1.45' },
+  '.cm-content': { padding: '0.4rem 0', caretColor: 'var(--text)' },
+  '.cm-line': { padding: '0 0.5rem' },
+  '.cm-placeholder': { color: 'var(--muted)' },
+  '.cm-tooltip': { background: 'var(--surface)', border: '1px solid var(--line-strong)' },
+});
+
+/** The editor behind `CodeEditor`. Tab leaves it, and Ctrl+Enter is left to the page. */
+export default function CodeMirror(props: CodeEditorProps): ReactNode {
+  const { language, label, value, placeholder = '', marks } = props;
+  const parent = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<EditorView>();
+  const onChange = useEffectEvent(props.onChange);
+
+  useEffect(() => {
+    const editor = new EditorView({
+      parent: parent.current!,
+      extensions: [
+        language === 'sql' ? sql({ dialect: SQLite }) : python(),
+        syntaxHighlighting(highlighter),
+        history(),
+        keymap.of([...standardKeymap, ...historyKeymap]),
+        showPlaceholder(placeholder),
+        theme,
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
+        EditorView.updateListener.of((update) => {
+          const typed = update.transactions.some((edit) => edit.docChanged && !edit.annotation(Transaction.remote));
+          if (typed) onChange(update.state.doc.toString());
+        }),
+      ],
+    });
+    setView(editor);
+    return () => editor.destroy();
+  }, [language, label, placeholder]);
+
+  useEffect(() => {
+    if (!view) return;
+    if (!view.state.toText(value).eq(view.state.doc)) {
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert: value },
+        annotations: Transaction.remote.of(true),
+      });
+    }
+    const inRange = (marks ?? []).filter((mark) => mark.to <= view.state.doc.length);
+    view.dispatch(setDiagnostics(view.state, inRange));
+  }, [view, value, marks]);
+
+  return <div ref={parent} />;
+}
