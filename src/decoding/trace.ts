@@ -99,6 +99,8 @@ export interface Choice {
   draw: number | null;
   /** Why this is not the model's own first choice. Null if it is. */
   changedBy: 'penalty' | 'sampling' | 'user' | null;
+  /** When the user changed it: the token that the settings would have picked. */
+  insteadOf?: number;
   /** The leaders before and after the penalties, and the chosen token. Highest final logit first. */
   candidates: Candidate[];
 }

@@ -1,0 +1,102 @@
+import { Penalties } from './penalties.ts';
+import { Ranking } from './ranking.ts';
+import { indexOf, type Row } from './row.ts';
+import { drawsFor, Survivors } from './sampling.ts';
+import type { Settings } from './settings.ts';
+import { softmax, type Tail } from './softmax.ts';
+import type { Candidate, Choice, RunModel, Sampling } from './trace.ts';
+
+const CANDIDATES = 10;
+
+/** The sampling of attempt `number`: the controls' for the first, the ladder's for a retry. */
+export function samplingFor(settings: Settings, number: number): Sampling {
+  const { temperature, top_k, top_p, min_p } = settings;
+  if (number === 1) return { temperature, top_k, top_p, min_p };
+  const rung = number === 2 ? 'retry2' : 'retry3';
+  return { temperature: settings[`${rung}_temperature`], top_k, top_p: settings[`${rung}_top_p`], min_p };
+}
+
+/** Chooses the tokens of one attempt from rows of logits: penalties, then filters, then the draw. */
+export class Chooser {
+  readonly penalties: Penalties;
+  readonly sampling: Sampling;
+  readonly #draws: (position: number) => number;
+  #position = 0;
+
+  constructor(settings: Settings, attempt: number, { eosIds, padId }: Pick<RunModel, 'eosIds' | 'padId'>) {
+    const stopIds = [...eosIds, ...settings.stop_token_ids, ...(padId === null ? [] : [padId])];
+    this.penalties = new Penalties(settings, stopIds);
+    this.sampling = samplingFor(settings, attempt);
+    this.#draws = drawsFor(settings.seed, attempt);
+  }
+
+  commit(id: number): void {
+    this.penalties.commit(id);
+    this.#position++;
+  }
+
+  /** The row after the penalties. It is `raw` itself when they change nothing. */
+  penalise(row: Row, raw: Ranking): Ranking {
+    let logits = row.logits;
+    for (const id of this.penalties.targets()) {
+      const index = indexOf(row, id);
+      if (index === undefined) continue;
+      const logit = this.penalties.apply(id, row.logits[index]!);
+      if (logit === row.logits[index]) continue;
+      if (logits === row.logits) logits = logits.slice();
+      logits[index] = logit;
+    }
+    return logits === row.logits ? raw : new Ranking(logits);
+  }
+
+  /** The index of the next token in a penalised row. `survivors` is null when greedy. */
+  pick(final: Ranking, tail: Tail): { index: number; survivors: Survivors | null } {
+    if (this.sampling.temperature <= 0) return { index: final.at(0)!, survivors: null };
+    const survivors = new Survivors(final, this.sampling, tail);
+    return { index: survivors.pick(this.#draws(this.#position)), survivors };
+  }
+
+  /** Picks the next token and accounts for it. `given`, which must be in the row, overrides the pick. */
+  choose(row: Row, raw: Ranking, given?: number): Choice {
+    const tail = row.tail ?? [];
+    const final = this.penalise(row, raw);
+    const { index: picked, survivors } = this.pick(final, tail);
+    const chosen = given === undefined ? picked : indexOf(row, given)!;
+
+    const before = softmax(raw, 1, tail);
+    const after = final === raw ? before : softmax(final, 1, tail);
+    const confidenceIn = (index: number): number => Math.exp(final.logits[index]! - final.peak) / after.mass;
+    const candidate = (index: number): Candidate => {
+      const id = row.ids?.[index] ?? index;
+      const rawLogit = row.logits[index]!;
+      const terms = {};
+      return {
+        id,
+        rawLogit,
+        terms,
+        logit: this.penalties.apply(id, rawLogit, terms),
+        rawProbability: Math.exp(rawLogit - raw.peak) / before.mass,
+        probability: survivors?.probability(index) ?? confidenceIn(index),
+        removedBy: survivors?.removedBy(index) ?? null,
+      };
+    };
+    const shown = new Set([...final.leaders(CANDIDATES), ...raw.leaders(CANDIDATES / 2), picked, chosen]);
+
+    return {
+      id: row.ids?.[chosen] ?? chosen,
+      confidence: confidenceIn(chosen),
+      entropy: after.entropy,
+      draw: survivors && this.#draws(this.#position),
+      ...(chosen === picked
+        ? { changedBy: this.#causeOfChange(picked, raw, final, tail) }
+        : { changedBy: 'user', insteadOf: row.ids?.[picked] ?? picked }),
+      candidates: [...shown].map(candidate).sort((a, b) => b.logit - a.logit || a.id - b.id),
+    };
+  }
+
+  /** A penalty is the cause only if the same draw would have given another token without the penalties. */
+  #causeOfChange(picked: number, raw: Ranking, final: Ranking, tail: Tail): Choice['changedBy'] {
+    if (picked === raw.at(0)) return null;
+    return final !== raw && this.pick(raw, tail).index !== picked ? 'penalty' : 'sampling';
+  }
+}

@@ -1,0 +1,72 @@
+import type { Ranking } from './ranking.ts';
+import type { Tail } from './softmax.ts';
+import type { StoredRow } from './trace.ts';
+
+/** Raw logits for some or all of the vocabulary. Without `ids`, a token's index is its id. */
+export interface Row {
+  logits: Float32Array;
+  ids?: Uint32Array;
+  tail?: Tail;
+}
+
+const LEADERS = 64;
+const BINS = 48;
+const BIN_WIDTH = 0.5;
+
+/** Where token `id` stands in the row, if it does. */
+export function indexOf({ ids, logits }: Row, id: number): number | undefined {
+  if (!ids) return id >= 0 && id < logits.length ? id : undefined;
+  let low = 0;
+  let high = ids.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ids[middle]! < id) low = middle + 1;
+    else high = middle;
+  }
+  return ids[low] === id ? low : undefined;
+}
+
+/** Keeps a whole row's leaders and the `wanted` tokens one by one, and the rest as a histogram. */
+export function storeRow(raw: Ranking, wanted: Iterable<number>): StoredRow {
+  const { logits } = raw;
+  const ids = Uint32Array.from(new Set([...raw.leaders(LEADERS), ...wanted]))
+    .filter((id) => id < logits.length)
+    .sort();
+  const next = raw.at(LEADERS);
+  const stored = { ids, logits: Float32Array.from(ids, (id) => logits[id]!) };
+  if (next === undefined) return { ...stored, floor: Number.NEGATIVE_INFINITY, tail: new Float32Array() };
+
+  const floor = logits[next]!;
+  const bins = new Float64Array(2 * BINS);
+  for (let id = 0, listed = 0; id < logits.length; id++) {
+    const logit = logits[id]!;
+    if (id === ids[listed]) listed++;
+    else if (logit > Number.NEGATIVE_INFINITY) {
+      const bin = 2 * (Math.min((floor - logit) / BIN_WIDTH, BINS - 1) | 0);
+      bins[bin]!++;
+      bins[bin + 1]! += logit;
+    }
+  }
+  for (let bin = 0; bin < bins.length; bin += 2) if (bins[bin]! > 0) bins[bin + 1]! /= bins[bin]!;
+  return { ...stored, floor, tail: Float32Array.from(bins) };
+}
+
+/**
+ * Two tails between which the true one's mass lies, at any temperature. As `exp` is convex, a bin weighs least with
+ * all its tokens at their mean, and most with them split between its edges.
+ */
+export function tailBounds({ tail, floor }: StoredRow): [least: Tail, most: Tail] {
+  const rounding = 1e-4;
+  const least: number[] = [];
+  const most: number[] = [];
+  for (let bin = 0; 2 * bin < tail.length; bin++) {
+    const count = tail[2 * bin]!;
+    const mean = tail[2 * bin + 1]!;
+    if (count === 0) continue;
+    const top = floor - bin * BIN_WIDTH;
+    const atTop = bin === BINS - 1 ? 1 : Math.min(1, 1 - (top - mean - rounding) / BIN_WIDTH);
+    least.push(count, mean - rounding);
+    most.push(count * atTop, top, count * (1 - atTop), top - BIN_WIDTH);
+  }
+  return [least, most];
+}

@@ -1,0 +1,49 @@
+import { type Job, runAttempt } from './attempt.ts';
+import type { RunRequest, TraceEvent } from './trace.ts';
+
+const MOST_ATTEMPTS = 3;
+
+/** What a run is given: a model behind its predictor, a task, and the user's hand on the controls. */
+export type Setup = Pick<Job, 'predictor' | 'tokenizer' | 'task' | 'control'>;
+
+/**
+ * Decodes a request, climbing the retry ladder while the answer is invalid. Throws, before any event, if the prompt
+ * leaves no room for an answer.
+ */
+export async function* runRequest(request: RunRequest, setup: Setup): AsyncGenerator<TraceEvent, void> {
+  const { predictor, tokenizer, task, control } = setup;
+  const { settings, branch } = request;
+  const { info } = predictor.model;
+  const promptText = tokenizer.chat(task.message) + task.opening;
+  const promptIds = encodePrompt(promptText, setup);
+  const given = [...(branch?.tokenIds ?? []), ...(branch?.text ? tokenizer.encode(branch.text) : [])];
+  predictor.model.reserve(promptIds.length + settings.max_new_tokens);
+  yield { type: 'start', request, model: info, promptText, promptTokens: promptIds.length };
+
+  const job: Job = { ...setup, settings, promptIds, labelled: new Set() };
+  const first = branch?.attempt ?? 1;
+  const last = Math.max(first, Math.min(settings.max_retries, MOST_ATTEMPTS));
+  const attempts = [];
+  for (let number = first; number <= last; number++) {
+    const { verdict, tokenCount } = yield* runAttempt(job, number, number === first ? given : []);
+    attempts.push({ number, tokenCount, valid: verdict.valid, score: verdict.completionScore });
+    if (verdict.valid || control.stopped) break;
+  }
+
+  const best = attempts.toSorted((a, b) => +b.valid - +a.valid || b.score - a.score || b.tokenCount - a.tokenCount)[0]!;
+  const usedRetry = attempts.at(-1)!.number > 1 || !(best.valid || control.stopped);
+  yield { type: 'finish', outcome: { finalAttempt: best.number, usedRetry, elapsedMs: control.elapsedMs } };
+}
+
+/** No token is longer, so a text of more characters per token of context is refused without tokenising it. */
+const LONGEST_TOKEN = 128;
+
+function encodePrompt(text: string, { tokenizer, predictor }: Setup): number[] {
+  const { name, contextLength } = predictor.model.info;
+  const ids = text.length > contextLength * LONGEST_TOKEN ? null : tokenizer.encode(text);
+  if (ids && ids.length < contextLength) return ids;
+  const size = ids ? `${ids.length.toLocaleString('en')} tokens` : `${text.length.toLocaleString('en')} characters`;
+  throw new RangeError(
+    `The prompt is ${size} long, but the context of ${name} holds ${contextLength.toLocaleString('en')} tokens, the answer included. Shorten the prompt.`,
+  );
+}

@@ -1,0 +1,34 @@
+import type { Ranking } from './ranking.ts';
+
+/** Tokens that are known only in bulk, as pairs of a count and the logit that they are taken to share. */
+export type Tail = ArrayLike<number>;
+
+/** A distribution's normaliser, relative to the weight of its likeliest token, and its entropy in bits. */
+export interface Softmax {
+  mass: number;
+  entropy: number;
+}
+
+/** Sums a row at `temperature`. A token's probability is `exp((logit - peak) / temperature) / mass`. */
+export function softmax({ logits, peak }: Ranking, temperature: number, tail: Tail): Softmax {
+  let mass = 0;
+  let moment = 0;
+  for (let index = 0; index < logits.length; index++) {
+    const scaled = (logits[index]! - peak) / temperature;
+    if (scaled < NEGLIGIBLE) continue;
+    const weight = Math.exp(scaled);
+    mass += weight;
+    moment += weight * scaled;
+  }
+  for (let index = 0; index < tail.length; index += 2) {
+    const scaled = (tail[index + 1]! - peak) / temperature;
+    if (scaled < NEGLIGIBLE || tail[index] === 0) continue;
+    const weight = tail[index]! * Math.exp(scaled);
+    mass += weight;
+    moment += weight * scaled;
+  }
+  return { mass, entropy: (Math.log(mass) - moment / mass) / Math.LN2 };
+}
+
+/** A million tokens this far below the peak hold less than 1e-7 together. */
+const NEGLIGIBLE = -30;
