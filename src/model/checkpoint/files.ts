@@ -1,0 +1,65 @@
+import { ModelError } from '../info.ts';
+
+/** Where the files of one checkpoint come from. */
+export interface CheckpointFiles {
+  /** For messages and the header. */
+  name: string;
+  /** Null if the checkpoint has no such file. */
+  open(file: string): Promise<Response | null>;
+}
+
+const HUB_ID = /^\w[\w.-]{0,95}\/\w[\w.-]{0,95}$/;
+
+/** The files of `id` on the hub, or on a mirror of it, at `hubUrl`. */
+export function hubFiles(hubUrl: string, id: string): CheckpointFiles {
+  if (!HUB_ID.test(id)) {
+    throw new ModelError('missing', `"${id}" is not a model id. An id looks like HuggingFaceTB/SmolLM2-135M-Instruct.`);
+  }
+  return {
+    name: id,
+    async open(file) {
+      const url = new URL(`${id}/resolve/main/${encodeURIComponent(file)}`, hubUrl);
+      const response = await fetch(url, { cache: 'no-store' }).catch(() => {
+        throw new ModelError('network', `The hub could not be reached for ${id}. Check the connection and try again.`);
+      });
+      if (response.ok) return response;
+      await response.body?.cancel();
+      const { status } = response;
+      if (status === 404) return null;
+      if (status === 401 || status === 403) {
+        throw new ModelError(
+          'refused',
+          `The hub refused ${id} (HTTP ${status}). The id may be misspelt, or the model gated, private or blocked on this network.`,
+        );
+      }
+      throw new ModelError(
+        'network',
+        `The hub could not supply ${file} of ${id} (HTTP ${status}). Check the connection and try again.`,
+      );
+    },
+  };
+}
+
+/** Files that the user chose. */
+export function localFiles(files: File[]): CheckpointFiles {
+  return {
+    name: files[0]?.webkitRelativePath?.split('/').at(-2) ?? 'local checkpoint',
+    async open(name) {
+      const file = files.find((candidate) => candidate.name === name);
+      return file ? new Response(file, { headers: { 'Content-Length': String(file.size) } }) : null;
+    },
+  };
+}
+
+/** The object in a JSON file, or null if there is no such file. */
+export async function readJson(files: CheckpointFiles, file: string): Promise<Record<string, unknown> | null> {
+  const response = await files.open(file);
+  if (!response) return null;
+  const json: unknown = await response.json().catch(() => null);
+  if (json && typeof json === 'object') return json as Record<string, unknown>;
+  throw new ModelError('damaged', `${file} of ${files.name} is cut short or is not JSON.`);
+}
+
+export function missingFile(files: CheckpointFiles, file: string): never {
+  throw new ModelError('missing', `${files.name} was not found, or has no ${file}.`);
+}

@@ -1,0 +1,86 @@
+import { type Description, readDescription } from './checkpoint/description.ts';
+import type { CheckpointFiles } from './checkpoint/files.ts';
+import { streamTensors } from './checkpoint/safetensors.ts';
+import { byteLength } from './graph/builder.ts';
+import { buildDecoder } from './graph/decoder.ts';
+import { type LoadProgress, ModelError, type ModelInfo } from './info.ts';
+import { CachedModel } from './runtime/cached-model.ts';
+import type { Session, SessionSource } from './runtime/session.ts';
+import { ChatTokenizer } from './tokenizer.ts';
+import { convertWeights } from './weights/convert.ts';
+import { Layout } from './weights/layout.ts';
+import type { WeightStore } from './weights/store.ts';
+
+/** WebAssembly has 4 GiB, which must also hold the cache and a pass's values. A tab has little more for a GPU's upload. */
+const MOST_WEIGHT_BYTES = 3 * 2 ** 30;
+
+export interface LoadPlan extends Pick<ModelInfo, 'backend' | 'backendNote' | 'weights' | 'threads'> {
+  files: CheckpointFiles;
+  /** Where converted weights are kept between visits. */
+  store?: WeightStore | undefined;
+  openSession(source: SessionSource): Promise<Session>;
+  onProgress(progress: LoadProgress): void;
+}
+
+export interface LoadedModel {
+  model: CachedModel;
+  tokenizer: ChatTokenizer;
+}
+
+/** Reads a checkpoint, or its converted copy, builds its graph and starts a session. */
+export async function loadModel({ files, store, openSession, onProgress, ...choices }: LoadPlan): Promise<LoadedModel> {
+  const layoutOf = ({ architecture }: Description): Layout =>
+    new Layout(architecture, choices.backend, choices.weights);
+  const progress = (stage: LoadProgress['stage']) => (loaded: number, total: number) =>
+    onProgress({ stage, loaded, total });
+
+  const stored = await store?.read(layoutOf, progress('restore'));
+  const description = stored?.description ?? (await readDescription(files));
+  const { architecture } = description;
+  const layout = layoutOf(description);
+  checkSize(layout, files.name, choices.weights);
+  const tokenizer = openTokenizer(description, files.name);
+  const weights = stored?.weights ?? (await convertWeights(layout, streamTensors(files, progress('download'))));
+
+  progress('start')(0, 0);
+  const { tensors, ...table } = weights;
+  const session = await openSession({ architecture, graph: buildDecoder(layout), tensors });
+  const info: ModelInfo = {
+    ...choices,
+    name: files.name,
+    vocabSize: architecture.vocabSize,
+    contextLength: architecture.contextLength,
+    eosIds: [...new Set([...description.eosIds, tokenizer.eosId].filter((id) => id !== undefined))],
+    padId: description.padId,
+  };
+  const model = new CachedModel(info, architecture, session, table);
+  // One pass now finds a model that cannot run before it replaces a working one, or is stored.
+  await model.forward([0], 1);
+  if (!stored) await store?.write(description, weights);
+  // The session has its own copy. Waiting for the garbage collector would leave the tab twice as large.
+  for (const { buffer } of tensors.values()) structuredClone(undefined, { transfer: [buffer] });
+  return { model, tokenizer };
+}
+
+function checkSize(layout: Layout, name: string, weights: string): void {
+  const bytes = layout.tensors.reduce((sum, spec) => sum + byteLength(spec), 0);
+  if (bytes <= MOST_WEIGHT_BYTES) return;
+  const size = (bytes / 2 ** 30).toFixed(1);
+  throw new ModelError(
+    'unsupported',
+    `${name} needs ${size} GiB as ${weights}, and the limit is 3 GiB. Choose a smaller model or fewer bits.`,
+  );
+}
+
+function openTokenizer(description: Description, name: string): ChatTokenizer {
+  try {
+    const tokenizer = new ChatTokenizer(description);
+    tokenizer.chat('');
+    return tokenizer;
+  } catch (error) {
+    throw new ModelError(
+      'unsupported',
+      `The tokenizer or chat template of ${name} cannot be used: ${(error as Error).message}`,
+    );
+  }
+}

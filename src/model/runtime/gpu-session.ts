@@ -1,0 +1,45 @@
+import wasmUrl from 'onnxruntime-web/ort-wasm-simd-threaded.asyncify.wasm?url';
+import { env, InferenceSession, Tensor } from 'onnxruntime-web/webgpu';
+import { cacheDims, cacheNames } from '../graph/decoder.ts';
+import type { Session, SessionSource } from './session.ts';
+
+/** The graph on WebGPU. Each cache buffer is both a past input and a present output, so it is updated in place. */
+export async function openGpuSession({ architecture, graph, tensors }: SessionSource): Promise<Session> {
+  env.wasm.wasmPaths = { wasm: wasmUrl };
+  env.wasm.numThreads = 1;
+  env.logLevel = 'error';
+  const names = cacheNames(architecture);
+  const session = await InferenceSession.create(graph, {
+    executionProviders: ['webgpu'],
+    externalData: [...tensors].map(([path, data]) => ({ path, data })),
+    preferredOutputLocation: Object.fromEntries(names.map(({ present }) => [present, 'gpu-buffer'])),
+    logSeverityLevel: 3,
+  });
+  const device = (await env.webgpu.device) as GPUDevice;
+  let cache: Tensor[] = [];
+
+  return {
+    leastRows: 1,
+    overheadRows: 16,
+
+    allocateCache(capacity) {
+      const dims = cacheDims(architecture, capacity);
+      const size = dims.reduce((a, b) => a * b, 4);
+      const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
+      for (const tensor of cache) tensor.gpuBuffer.destroy();
+      cache = names.map(() =>
+        Tensor.fromGpuBuffer(device.createBuffer({ size, usage }), { dataType: 'float32', dims }),
+      );
+    },
+
+    async run(inputs) {
+      const feeds = Object.fromEntries([
+        ...Object.entries(inputs).map(([name, { data, dims }]) => [name, new Tensor(data, dims)]),
+        ...names.map(({ past }, index) => [past, cache[index]]),
+      ]);
+      const fetches = Object.fromEntries(names.map(({ present }, index) => [present, cache[index]!]));
+      const { logits } = await session.run(feeds, { logits: null, ...fetches });
+      return logits!.data as Float32Array;
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { Template } from '@huggingface/jinja';
+import { Tokenizer as HubTokenizer } from '@huggingface/tokenizers';
+import type { Tokenizer } from '../decoding/model.ts';
+import type { Description } from './checkpoint/description.ts';
+
+const BROKEN_ENDING = /\uFFFD+$/;
+/** A character has at most four bytes, so tokens that are still broken after this many are broken for good. */
+const LONGEST_WAIT = 8;
+
+/** A checkpoint's tokenizer with its chat template. */
+export class ChatTokenizer implements Tokenizer {
+  /** The end-of-turn token that the tokenizer's own config names, if any. */
+  readonly eosId: number | undefined;
+  readonly #tokenizer: HubTokenizer;
+  readonly #template: Template;
+  readonly #specialTokens: Record<string, string>;
+  /** SentencePiece decoders drop the space that starts a text, so tokens are always decoded behind these. */
+  readonly #anchor: number[];
+  readonly #anchorLength: number;
+
+  constructor({
+    tokenizer,
+    tokenizerConfig,
+    chatTemplate,
+  }: Pick<Description, 'tokenizer' | 'tokenizerConfig' | 'chatTemplate'>) {
+    this.#tokenizer = new HubTokenizer(tokenizer, { ...tokenizerConfig, clean_up_tokenization_spaces: false });
+    this.#template = new Template(chatTemplate);
+    this.#specialTokens = Object.fromEntries(
+      Object.entries(tokenizerConfig)
+        .filter(([key, token]) => key.endsWith('_token') && token)
+        .map(([key, token]) => [key, (token as { content?: string }).content ?? String(token)]),
+    );
+    this.eosId = this.#tokenizer.token_to_id(this.#specialTokens.eos_token ?? '');
+    this.#anchor = this.encode('a');
+    this.#anchorLength = this.#tokenizer.decode(this.#anchor).length;
+  }
+
+  encode(text: string): number[] {
+    return this.#tokenizer.encode(text, { add_special_tokens: false }).ids;
+  }
+
+  chat(message: string): string {
+    return this.#template.render({
+      ...this.#specialTokens,
+      messages: [{ role: 'user', content: message }],
+      add_generation_prompt: true,
+      enable_thinking: false,
+    });
+  }
+
+  label(id: number): string {
+    const token = this.#tokenizer.id_to_token(id);
+    if (token === undefined) return `<unused ${id}>`;
+    const text = this.#decode([id]);
+    if (!text.includes('\uFFFD') || /^<0x..>$/.test(token)) return text.includes('\uFFFD') ? token : text;
+    return [...token].map((symbol) => labelOfByte(byteOf(symbol))).join('');
+  }
+
+  textStream(): (id: number) => string {
+    let waiting: number[] = [];
+    let shown = 0;
+    return (id) => {
+      waiting.push(id);
+      const text = this.#decode(waiting);
+      const whole = waiting.length < LONGEST_WAIT ? text.replace(BROKEN_ENDING, '') : text;
+      const piece = whole.slice(shown);
+      shown = Math.max(shown, whole.length);
+      if (whole === text) [waiting, shown] = [[], 0];
+      return piece;
+    };
+  }
+
+  /** Models often have more rows than their tokenizer has tokens. Those ids have no text. */
+  #decode(ids: number[]): string {
+    const known = ids.filter((id) => this.#tokenizer.id_to_token(id) !== undefined);
+    return this.#tokenizer.decode([...this.#anchor, ...known]).slice(this.#anchorLength);
+  }
+}
+
+/** Byte-level vocabularies write the printable bytes of Latin-1 as themselves, and these from U+0100 on, in order. */
+const SHIFTED_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
+  (byte) => byte <= 0x20 || (byte >= 0x7f && byte <= 0xa0) || byte === 0xad,
+);
+
+function byteOf(symbol: string): number {
+  const code = symbol.codePointAt(0)!;
+  return SHIFTED_BYTES[code - 0x100] ?? code;
+}
+
+function labelOfByte(byte: number): string {
+  return byte < 0x80 || byte > 0xff ? String.fromCodePoint(byte) : `<0x${byte.toString(16).toUpperCase()}>`;
+}

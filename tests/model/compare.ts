@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const TINY_CHECKPOINTS = ['llama', 'llama-biased', 'qwen2', 'qwen3'];
+
+/** The tokens that PyTorch read for a checkpoint of make_fixtures.py, and all the logits that it gave. */
+export function expectedOf(folder) {
+  const ids = JSON.parse(readFileSync(join(folder, 'expected-ids.json'), 'utf8'));
+  const logits = new Float32Array(Uint8Array.from(readFileSync(join(folder, 'expected-logits.f32'))).buffer);
+  return { ids, logits };
+}
+
+/** The error of the worst row, as a share of the size of that row's logits (both root mean squares). */
+export function worstError(rows, expected) {
+  if (rows.length * rows[0].length !== expected.length) throw new Error('The logits have the wrong shape.');
+  return Math.max(
+    ...rows.map((row, index) => {
+      let error = 0;
+      let size = 0;
+      for (let id = 0; id < row.length; id++) {
+        const wanted = expected[index * row.length + id];
+        error += (row[id] - wanted) ** 2;
+        size += wanted ** 2;
+      }
+      return Math.sqrt(error / size);
+    }),
+  );
+}
+
+/** The fixtures' weights fit 4-bit and 8-bit blocks exactly. Only the CPU's int8, which also rounds activations, strays. */
+export const tolerance = (backend, weights) => (backend === 'wasm' && weights === 'int8' ? 0.1 : 1e-4);
+
+/** KL divergence of the softmax of `logits` from that of `reference`, in nats. */
+export function klDivergence(reference, logits) {
+  const [p, q] = [reference, logits].map((row) => {
+    const peak = row.reduce((a, b) => Math.max(a, b));
+    const logMass = peak + Math.log(row.reduce((sum, logit) => sum + Math.exp(logit - peak), 0));
+    return (id) => row[id] - logMass;
+  });
+  return reference.reduce((sum, _, id) => sum + Math.exp(p(id)) * (p(id) - q(id)), 0);
+}

@@ -1,0 +1,25 @@
+import { openAsBlob, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import ortFactory from 'onnxruntime-web/ort-wasm-simd-threaded.mjs';
+import { localFiles } from '../../src/model/checkpoint/files.ts';
+import { loadModel } from '../../src/model/load.ts';
+import { CpuSession, startOrt } from '../../src/model/runtime/cpu-session.ts';
+
+export const FIXTURES = join(import.meta.dirname, 'fixtures');
+
+export const filesIn = (folder) =>
+  Promise.all(readdirSync(folder).map(async (name) => new File([await openAsBlob(join(folder, name))], name)));
+
+/** Loads a checkpoint on the same WASM runtime that the page uses. */
+export function loadInNode(files, weights = 'int8', threads = Math.min(availableParallelism(), 4)) {
+  return loadModel({
+    files: Array.isArray(files) ? localFiles(files) : files,
+    backend: 'wasm',
+    backendNote: '',
+    weights,
+    threads,
+    openSession: async (source) => new CpuSession(await startOrt(ortFactory, threads), source),
+    onProgress() {},
+  });
+}
