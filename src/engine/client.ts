@@ -1,0 +1,152 @@
+import * as Comlink from 'comlink';
+import { footprintOf } from '../decoding/parting.ts';
+import type { Settings } from '../decoding/settings.ts';
+import type { Attempt, Run, RunRequest, TraceEvent } from '../decoding/trace.ts';
+import type { Parting } from '../decoding/what-if.ts';
+import { type LoadOptions, type LoadProgress, ModelError, type ModelInfo, type ModelSource } from '../model/info.ts';
+import { checkPython } from '../python/cpython.ts';
+import type { CheckQuery } from '../sql/task.ts';
+import { checkLoadOptions } from './load-options.ts';
+import type { EngineApi, Host, LoadResult } from './worker.ts';
+
+export interface LoadHooks {
+  onProgress?(progress: LoadProgress): void;
+  signal?: AbortSignal;
+}
+
+export interface RunHooks {
+  onEvents(events: TraceEvent[]): void;
+  /** Needed for the SQL task. */
+  checkQuery?: CheckQuery;
+  /** Holds the run before the first token that the model chooses. */
+  paused?: boolean;
+}
+
+/** One loaded model in a worker of its own, so that a failed load harms no other and disposing frees all memory. */
+export class Engine {
+  readonly #worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+  readonly #api = Comlink.wrap<EngineApi>(this.#worker);
+  /** Rejects each call that is waiting for the worker. */
+  readonly #waiting = new Set<(reason: unknown) => void>();
+  #ended: { reason: unknown } | undefined;
+  #info!: ModelInfo;
+  #run: RunHooks | undefined;
+
+  /** Rejects with a `ModelError`, or with the signal's reason. */
+  static async load(
+    source: ModelSource,
+    options: LoadOptions,
+    { onProgress, signal }: LoadHooks = {},
+  ): Promise<Engine> {
+    checkLoadOptions(source, options);
+    signal?.throwIfAborted();
+    const engine = new Engine();
+    const cancel = (): void => engine.#end(signal?.reason);
+    const host: Host = {
+      onProgress: (progress) => onProgress?.(progress),
+      onEvent: async (event) => engine.#run?.onEvents([event]),
+      checkPython,
+      checkQuery: (answer) => engine.#run!.checkQuery!(answer),
+    };
+    signal?.addEventListener('abort', cancel);
+    try {
+      const result = await engine.#call<LoadResult>(
+        engine.#api.load({ source, options, hubUrl: hubUrl() }, Comlink.proxy(host)),
+      );
+      if (!result.ok) throw new ModelError(result.fault, result.message);
+      engine.#info = result.info;
+      return engine;
+    } catch (error) {
+      engine.dispose();
+      throw error;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  private constructor() {
+    this.#worker.addEventListener('error', ({ message }) => {
+      this.#end(
+        new ModelError('runtime', `The model's worker failed: ${message ?? 'its script could not be loaded'}.`),
+      );
+    });
+  }
+
+  get info(): ModelInfo {
+    return this.#info;
+  }
+
+  /** Decodes a request whose settings are already checked. One run at a time. */
+  async generate(request: RunRequest, hooks: RunHooks): Promise<void> {
+    if (this.#run) throw new Error('A run is still going. Stop it first.');
+    this.#run = hooks;
+    try {
+      await this.#call(this.#api.generate(request, hooks.paused ?? false));
+    } finally {
+      this.#run = undefined;
+    }
+  }
+
+  pause(): void {
+    void this.#api.steer('pause');
+  }
+
+  resume(): void {
+    void this.#api.steer('resume');
+  }
+
+  /** Lets one more token through, and stays paused. */
+  step(): void {
+    void this.#api.steer('step');
+  }
+
+  /** Ends the run after the pass that is under way. */
+  stop(): void {
+    void this.#api.steer('stop');
+  }
+
+  /** Asks the model where `settings` first leave this attempt. A newer search or run rejects it with an `AbortError`. */
+  findParting(run: Run, attempt: Attempt, settings: Settings): Promise<Parting | null> {
+    const trail = attempt.steps.map(footprintOf);
+    return this.#call(this.#api.findParting({ ...run.request, settings }, attempt.number, trail));
+  }
+
+  /** The raw logits after each of these tokens. */
+  logits(tokenIds: number[]): Promise<Float32Array[]> {
+    return this.#call(this.#api.logits(tokenIds));
+  }
+
+  countTokens(text: string): Promise<number> {
+    return this.#call(this.#api.countTokens(text));
+  }
+
+  /** Clears the cached prefix, the remembered rows and what earlier runs taught the drafter. */
+  forget(): Promise<void> {
+    return this.#call(this.#api.forget());
+  }
+
+  dispose(): void {
+    this.#end(new DOMException('The model was unloaded.', 'AbortError'));
+  }
+
+  #end(reason: unknown): void {
+    this.#worker.terminate();
+    this.#ended ??= { reason };
+    for (const reject of this.#waiting) reject(reason);
+  }
+
+  /** A terminated worker never answers, so its callers are told here. */
+  #call<Value>(answer: Promise<Value>): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) return reject(this.#ended.reason);
+      this.#waiting.add(reject);
+      answer.then(resolve, reject).finally(() => this.#waiting.delete(reject));
+    });
+  }
+}
+
+/** Our own server names its mirror in the page. A static host does not, and the page asks the hub itself. */
+function hubUrl(): string {
+  const mirror = document.querySelector<HTMLMetaElement>('meta[name="decodescope-hub"]')?.content;
+  return new URL(mirror ?? 'https://huggingface.co/', document.baseURI).href;
+}

@@ -1,0 +1,55 @@
+import runtimeUrl from 'onnxruntime-web/ort-wasm-simd-threaded.mjs?url';
+import wasmUrl from 'onnxruntime-web/ort-wasm-simd-threaded.wasm?url';
+import { chooseBackend, chooseThreads } from '../model/backend.ts';
+import { hubFiles, localFiles } from '../model/checkpoint/files.ts';
+import type { LoadOptions, LoadProgress, ModelSource } from '../model/info.ts';
+import { type LoadedModel, type LoadPlan, loadModel } from '../model/load.ts';
+import { CpuSession, startOrt } from '../model/runtime/cpu-session.ts';
+import { WeightStore } from '../model/weights/store.ts';
+
+export interface LoadRequest {
+  source: ModelSource;
+  options: LoadOptions;
+  hubUrl: string;
+}
+
+const PROGRESS_INTERVAL_MS = 100;
+
+/** Chooses the backend and loads the model onto it. The runtime starts up while the weights arrive. */
+export async function loadInBrowser(
+  { source, options, hubUrl }: LoadRequest,
+  report: (progress: LoadProgress) => void,
+): Promise<LoadedModel> {
+  const files = typeof source === 'string' ? hubFiles(hubUrl, source) : localFiles(source);
+  const { backend, note } = await chooseBackend(options.backend);
+  const weights = !options.weights || options.weights === 'auto' ? 'int8' : options.weights;
+  const threads = backend === 'wasm' ? chooseThreads(options.threads) : 1;
+  const runtime = backend === 'wasm' ? startCpu(threads) : startGpu();
+  runtime.catch(() => {}); // Reported where it is awaited.
+  let reportedAt = Number.NEGATIVE_INFINITY;
+
+  return loadModel({
+    files,
+    backend,
+    backendNote: note,
+    weights,
+    threads,
+    store: typeof source === 'string' ? new WeightStore(source, backend, weights) : undefined,
+    openSession: async (session) => (await runtime)(session),
+    onProgress(progress) {
+      if (progress.stage !== 'start' && performance.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
+      reportedAt = performance.now();
+      report(progress);
+    },
+  });
+}
+
+async function startCpu(threads: number): Promise<LoadPlan['openSession']> {
+  const { default: factory } = await import(/* @vite-ignore */ runtimeUrl);
+  const ort = await startOrt(factory, threads, wasmUrl);
+  return async (source) => new CpuSession(ort, source);
+}
+
+async function startGpu(): Promise<LoadPlan['openSession']> {
+  return (await import('../model/runtime/gpu-session.ts')).openGpuSession;
+}

@@ -1,0 +1,113 @@
+import * as Comlink from 'comlink';
+import { Control } from '../decoding/control.ts';
+import { type Footprint, findParting } from '../decoding/parting.ts';
+import { Predictor } from '../decoding/predictor.ts';
+import { runRequest, type Setup } from '../decoding/run.ts';
+import type { RunRequest, TraceEvent } from '../decoding/trace.ts';
+import type { Parting } from '../decoding/what-if.ts';
+import { type LoadProgress, ModelError, type ModelFault, type ModelInfo } from '../model/info.ts';
+import type { LoadedModel } from '../model/load.ts';
+import { type LoadRequest, loadInBrowser } from './load.ts';
+import { createTask, type Judges } from './tasks.ts';
+
+/** What the worker calls on the main thread. */
+export interface Host extends Judges {
+  onProgress(progress: LoadProgress): void;
+  onEvent(event: TraceEvent): Promise<void>;
+}
+
+export type LoadResult = { ok: true; info: ModelInfo } | { ok: false; fault: ModelFault; message: string };
+
+const LOGIT_ROWS_PER_PASS = 32;
+
+/** Holds one model, and runs the decoding loop beside it. */
+class EngineWorker {
+  #host!: Host;
+  #loaded!: LoadedModel;
+  #predictor!: Predictor;
+  #run = new Control();
+  #search = new Control();
+
+  async load(request: LoadRequest, host: Host): Promise<LoadResult> {
+    try {
+      this.#host = host;
+      this.#loaded = await loadInBrowser(request, (progress) => host.onProgress(progress));
+      this.#predictor = new Predictor(this.#loaded.model);
+      return { ok: true, info: this.#loaded.model.info };
+    } catch (error) {
+      if (error instanceof ModelError) return { ok: false, fault: error.fault, message: error.message };
+      return { ok: false, fault: 'runtime', message: `The model could not be started: ${(error as Error).message}` };
+    }
+  }
+
+  async generate(request: RunRequest, paused: boolean): Promise<void> {
+    this.#search.stop();
+    this.#run = new Control(paused);
+    let delivered: Promise<void> | undefined;
+    for await (const event of runRequest(request, await this.#setup(request, this.#run))) {
+      delivered = this.#host.onEvent(event);
+      await nextTask();
+    }
+    await delivered;
+  }
+
+  steer(action: 'pause' | 'resume' | 'step' | 'stop'): void {
+    this.#run[action]();
+  }
+
+  async findParting(request: RunRequest, attempt: number, trail: Footprint[]): Promise<Parting | null> {
+    this.#search.stop();
+    this.#search = new Control();
+    const search = findParting(attempt, trail, request, await this.#setup(request, this.#search));
+    for (;;) {
+      const { done, value } = await search.next();
+      if (done) return value;
+      await nextTask();
+    }
+  }
+
+  async logits(tokenIds: number[]): Promise<Float32Array[]> {
+    const { model } = this.#loaded;
+    const { contextLength } = model.info;
+    if (tokenIds.length > contextLength) {
+      throw new RangeError(`There are ${tokenIds.length} tokens, but the context holds ${contextLength}.`);
+    }
+    model.reserve(tokenIds.length);
+    const rows: Float32Array[] = [];
+    while (rows.length < tokenIds.length) {
+      const count = Math.min(LOGIT_ROWS_PER_PASS, tokenIds.length - rows.length);
+      rows.push(...(await model.forward(tokenIds.slice(0, rows.length + count), count)));
+    }
+    const buffers = rows.map(({ buffer }) => buffer);
+    return Comlink.transfer(rows, buffers);
+  }
+
+  countTokens(text: string): number {
+    return this.#loaded.tokenizer.encode(text).length;
+  }
+
+  forget(): void {
+    this.#predictor.forget();
+  }
+
+  async #setup(request: RunRequest, control: Control): Promise<Setup> {
+    const task = await createTask(request, this.#host);
+    return { predictor: this.#predictor, tokenizer: this.#loaded.tokenizer, control, task };
+  }
+}
+
+export type EngineApi = EngineWorker;
+
+const ticks = new MessageChannel();
+const sleepers: (() => void)[] = [];
+ticks.port1.onmessage = () => sleepers.shift()!();
+
+/** Lets waiting messages in, such as a stop. A pass on the CPU blocks this thread, and timers are too slow. */
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    sleepers.push(resolve);
+    ticks.port2.postMessage(null);
+  });
+}
+
+Comlink.expose(new EngineWorker());
