@@ -1,9 +1,9 @@
 import type { Architecture } from '../checkpoint/config.ts';
 import type { Layer, Layout, Linear, Vector } from '../weights/layout.ts';
-import { GraphBuilder } from './builder.ts';
+import { GraphBuilder, type TensorSpec } from './builder.ts';
 
 /** A pass may be padded with up to this many rows, so the cache and the rotary tables have that much to spare. */
-export const SPARE_ROWS = 8;
+export const SPARE_ROWS = 1;
 
 /** The names of the cache tensors as the graph takes and gives them. Each pair shares one buffer. */
 export function cacheNames({ layers }: Architecture): { past: string; present: string }[] {
@@ -80,8 +80,19 @@ class DecoderGraph {
     const past = cache.map(({ past }) => graph.input(past, 'float32', dims));
     const present = cache.map(({ present }) => graph.output(present, dims));
     const inputs = [...projections, ...past, 'last', 'total', this.#rotary('cos'), this.#rotary('sin')];
+    if (this.#layout.backend === 'wasm') inputs.push('', '', this.#emptySinks());
     const attributes = { num_heads: heads, kv_num_heads: kvHeads, do_rotary: 1 };
     return graph.node('ms.GroupQueryAttention', inputs, [true, ...present], attributes)[0]!;
+  }
+
+  /**
+   * Attention sinks that take no weight change no result, but make the CPU use its plain attention kernel. Unlike its
+   * tiled one, that gives a token the same bits however many others share its pass.
+   */
+  #emptySinks(): string {
+    const { heads } = this.#architecture;
+    const spec: TensorSpec = { name: 'sinks', type: 'float32', dims: [heads] };
+    return this.#graph.constant(spec, () => new Float32Array(heads).fill(-1e30));
   }
 
   #mlp(input: string, { gateUp, down }: Layer): string {

@@ -24,8 +24,8 @@ export async function startOrt(
  * cache stay in the heap.
  */
 export class CpuSession implements Session {
-  /** With fewer rows, attention sums in another order, and int8 rounding magnifies that into other tokens. */
-  readonly leastRows = 4;
+  /** For a single row, attention sums in another order, and int8 rounding magnifies that into other tokens. */
+  readonly leastRows = 2;
   readonly overheadRows = 5;
   readonly #ort: OrtModule;
   readonly #architecture: Architecture;
