@@ -2,10 +2,17 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vitest/config';
 import { mirrorPlugin } from './src/server/vite-plugin.ts';
 
+// Pyodide asks for its .wasm by a fixed name, so the hash goes on the folder.
+const output = {
+  assetFileNames: ({ names }: { names: string[] }): string =>
+    names.includes('pyodide.asm.wasm') ? 'assets/pyodide-[hash]/[name][extname]' : 'assets/[name]-[hash][extname]',
+};
+
 export default defineConfig({
   base: './',
   plugins: [react(), mirrorPlugin()],
-  worker: { format: 'es' },
-  build: { target: 'es2023' },
+  worker: { format: 'es', rolldownOptions: { output } },
+  build: { target: 'es2023', rolldownOptions: { output } },
+  optimizeDeps: { exclude: ['pyodide', 'web-tree-sitter'] },
   test: { include: ['tests/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
 });

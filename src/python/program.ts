@@ -1,0 +1,79 @@
+import type { Names } from './names.ts';
+
+/**
+ * What a top-level statement after a function is to the answer.
+ * - `answer`: a definition, an import, a constant, or something that the functions need.
+ * - `data`: a plain value that nothing uses yet. It is kept, unless it leads into an example.
+ * - `doubtful`: it does work that nothing needs yet. It is kept only if more of the answer follows.
+ * - `example`: it tries the functions out.
+ */
+export type Role = 'answer' | 'data' | 'doubtful' | 'example';
+
+const CONSTANT = /^_*(\p{Lu}[\p{Lu}\p{N}_]*|_\w+__)$/u;
+const RESULT = /^(result|output)_?\d*$/;
+const BARE_CALL = /^([\p{L}\p{N}_]+)\s*\(/u;
+
+/** The definitions of an answer so far, and the names that they need. */
+export class Program {
+  private readonly definitions = new Map<string, Names>();
+  private readonly variables = new Set<string>();
+  private readonly needed = new Set<string>();
+
+  /** Takes a statement into the answer. */
+  add(names: Names): void {
+    for (const name of names.defines) this.definitions.set(name, names);
+    for (const name of names.assigns) if (names.defines.size === 0) this.variables.add(name);
+    if (names.defines.size > 0 || names.has.has('lambda')) {
+      for (const name of [...names.reads, ...names.defines]) this.needed.add(name);
+    }
+  }
+
+  /** Whether the answer uses a name that starts with these letters. */
+  needsNameLike(start: string): boolean {
+    return [...this.needed].some((name) => name.startsWith(start) && !this.definitions.has(name) && name !== 'print');
+  }
+
+  /** Whether the line names one of the answer's functions or classes. */
+  mentionsDefinition(head: string): boolean {
+    return head.split(/[^\p{L}\p{N}_]+/u).some((word) => this.definitions.has(word));
+  }
+
+  /** Whether the line starts with a call of one of the answer's functions that cannot be there to set things up. */
+  startsExampleCall(head: string): boolean {
+    const [call, name] = BARE_CALL.exec(head) ?? [];
+    const callee = this.definitions.get(name ?? '');
+    return callee !== undefined && (callee.changes.size === 0 || /^[^)\s]/.test(head.slice(call!.length)));
+  }
+
+  /** `announced` says that a comment such as "# Example usage" stands above the statement. */
+  roleOf(head: string, names: Names, announced: boolean): Role {
+    if (names.defines.size > 0 || names.has.has('import') || this.isNeeded(head, names)) return 'answer';
+    const written = [...names.assigns, ...names.changes];
+    const tries = this.callsAnswer(names) || names.calls.has('input');
+    if (names.calls.has('print') || names.has.has('assert')) return 'example';
+    if (tries && (announced || [...names.assigns].some((name) => RESULT.test(name)))) return 'example';
+    if (written.length === 0 || announced) return 'doubtful';
+    if (written.every((name) => CONSTANT.test(name))) return 'answer';
+    if (tries || names.assigns.size === 0 || /^(for|while|with)\s/.test(head)) return 'doubtful';
+    return /=\s*lambda\b/.test(head) || this.isAlias(head) ? 'answer' : 'data';
+  }
+
+  private isNeeded(head: string, names: Names): boolean {
+    if (head.startsWith('sys.setrecursionlimit')) return true;
+    // `random.seed(0)` prepares a module for the functions, but `asyncio.run(main())` only uses one.
+    const prepared = [...names.changes].filter((name) => this.variables.has(name) || !this.callsAnswer(names));
+    if ([...names.assigns, ...prepared].some((name) => this.needed.has(name))) return true;
+
+    const callee = this.definitions.get(BARE_CALL.exec(head)?.[1] ?? '');
+    const others = [...this.definitions.values()].filter((definition) => definition !== callee);
+    return [...(callee?.changes ?? [])].some((name) => others.some(({ reads }) => reads.has(name)));
+  }
+
+  private callsAnswer({ calls }: Names): boolean {
+    return [...calls].some((name) => this.definitions.has(name));
+  }
+
+  private isAlias(head: string): boolean {
+    return this.definitions.has(head.slice(head.indexOf('=') + 1).trim());
+  }
+}
