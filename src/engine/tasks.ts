@@ -17,11 +17,16 @@ export async function createTask(request: RunRequest, judges: Judges): Promise<T
     case 'sql':
       return createSqlTask(request, (...args) => judges.checkQuery(...args));
     case 'text':
-      return {
-        message: request.prompt,
-        opening: '',
-        watch: () => ({ read: () => ({ stops: [] }) }),
-        judge: async (output) => ({ output, valid: true, completionScore: 0 }),
-      };
+      return textTask(request.prompt);
   }
+}
+
+/** Plain text has no stop rule of its own, and every answer is valid. */
+export function textTask(message: string): Task {
+  return {
+    message,
+    opening: '',
+    watch: () => ({ read: () => ({ stops: [] }) }),
+    judge: async (output) => ({ output, valid: true, completionScore: 0 }),
+  };
 }

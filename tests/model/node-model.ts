@@ -23,3 +23,14 @@ export function loadInNode(files, weights = 'int8', threads = Math.min(available
     onProgress() {},
   });
 }
+
+/** The logits after each token from index `from` on, read in passes whose sizes go round `sizes`. */
+export async function readInPasses(model, ids, sizes, from = 0) {
+  const rows = [];
+  for (let pass = 0, read = from; read < ids.length; pass++) {
+    const count = Math.min(sizes[pass % sizes.length], ids.length - read);
+    read += count;
+    rows.push(...(await model.forward(ids.slice(0, read), count)));
+  }
+  return rows;
+}

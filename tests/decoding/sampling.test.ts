@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Chooser } from '../../src/decoding/chooser.ts';
+import { Ranking } from '../../src/decoding/ranking.ts';
+import { drawsFor, Survivors } from '../../src/decoding/sampling.ts';
+import { vectors } from '../data.ts';
+import { settingsWith } from './scripted.ts';
+
+const rowOf = (values) => Float32Array.from(values, (value) => (value === '-inf' ? Number.NEGATIVE_INFINITY : value));
+const survivorsOf = (values, sampling) =>
+  new Survivors(new Ranking(rowOf(values)), settingsWith({ temperature: 1, ...sampling }));
+const expectClose = (actual, expected) => expect(Math.abs(actual - expected)).toBeLessThanOrEqual(1e-6);
+
+test.each(vectors('sampling'))('vector $name', (vector) => {
+  const { top_k, top_p, probs } = vector;
+  const sampling = { temperature: vector.do_sample === false ? 0 : vector.temperature, top_k, top_p };
+  const logits = rowOf(vector.logits);
+  const chooser = new Chooser(settingsWith(sampling), 1, { eosIds: [], padId: null });
+  const choose = (given) => chooser.choose({ logits }, new Ranking(logits), given);
+
+  if (!probs) expect(choose().id).toBe(vector.pick);
+  if (vector.confidence) expectClose(choose().confidence, vector.confidence);
+  vector.confidences?.forEach((confidence, id) => {
+    expectClose(choose(id).confidence, confidence);
+  });
+  if (probs) {
+    const inOrder = (list) => (vector.any_tie_order ? list.toSorted((a, b) => a - b) : list);
+    const actual = inOrder(probs.map((_, id) => choose(id).candidates.find((one) => one.id === id).probability));
+    expect(actual.map((p) => p === 0)).toEqual(inOrder(probs).map((p) => p === 0));
+    for (const [id, p] of inOrder(probs).entries()) expectClose(actual[id], p);
+  }
+});
+
+test('each token is credited to the first filter that removes it', () => {
+  const survivors = survivorsOf([0.4, 0.25, 0.15, 0.1, 0.06, 0.04].map(Math.log), { top_k: 5, top_p: 0.8, min_p: 0.5 });
+  expect([0, 1, 2, 3, 4, 5].map((id) => survivors.removedBy(id))).toEqual([
+    null,
+    null,
+    'min_p',
+    'top_p',
+    'top_p',
+    'top_k',
+  ]);
+  expectClose(survivors.probability(0), 0.4 / 0.65);
+});
+
+test('evenly spread draws pick each token in proportion to its probability', () => {
+  const share = fc.integer({ min: 0, max: 100 }).map((value) => value / 100);
+  const logits = fc.array(
+    fc.integer({ min: -400, max: 40 }).map((value) => value / 4),
+    { minLength: 1, maxLength: 40 },
+  );
+  const sampling = fc.record(
+    { temperature: fc.constantFrom(0.3, 1, 30), top_k: fc.nat(45), top_p: share, min_p: share },
+    { requiredKeys: [] },
+  );
+  const property = fc.property(logits, sampling, (values, filters) => {
+    const survivors = survivorsOf(values, filters);
+    const picks = values.map(() => 0);
+    for (let draw = 0; draw < 500; draw++) picks[survivors.pick((draw + 0.5) / 500)]++;
+    for (const [id, count] of picks.entries())
+      expect(Math.abs(count - 500 * survivors.probability(id))).toBeLessThan(1.01);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('a ranking is the sorted row, however far it is followed', () => {
+  const logit = fc.oneof(fc.integer({ min: -200, max: 20 }), fc.float({ noNaN: true, noDefaultInfinity: true }));
+  const property = fc.property(fc.array(logit, { minLength: 1, maxLength: 60 }), (values) => {
+    const sorted = [...values.keys()].sort((a, b) => values[b] - values[a] || a - b);
+    expect(new Ranking(rowOf(values)).leaders(100)).toEqual(sorted);
+  });
+  fc.assert(property, { seed: 2 });
+});
+
+test('a draw depends only on the seed, the attempt and the position', () => {
+  const inOrder = drawsFor(5, 2);
+  expect(drawsFor(5, 2)(9)).toBe(Array.from({ length: 10 }, (_, position) => inOrder(position))[9]);
+  expect(new Set([drawsFor(5, 2)(0), drawsFor(5, 1)(0), drawsFor(6, 2)(0), drawsFor(5, 2)(1)]).size).toBe(4);
+});
+
+test('neighbouring seeds give evenly spread first draws', () => {
+  const tenths = new Array(10).fill(0);
+  for (let seed = 0; seed < 1000; seed++) tenths[Math.floor(drawsFor(seed, 1)(0) * 10)]++;
+  expect(Math.min(...tenths)).toBeGreaterThan(70);
+});

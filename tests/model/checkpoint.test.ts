@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { readArchitecture } from '../../src/model/checkpoint/config.ts';
+import { hubFiles } from '../../src/model/checkpoint/files.ts';
+import { toFloat32 } from '../../src/model/checkpoint/floats.ts';
+import { FIXTURES, filesIn, loadInNode } from './node-model.ts';
+
+const FOLDER = join(FIXTURES, 'llama');
+const CONFIG = JSON.parse(readFileSync(join(FOLDER, 'config.json'), 'utf8'));
+const WEIGHTS = readFileSync(join(FOLDER, 'model.safetensors'));
+const configWith = (changes) => ({ 'config.json': JSON.stringify({ ...CONFIG, ...changes }) });
+
+/** Loads the tiny Llama with some files replaced, or left out if null. */
+async function loadWith(replaced) {
+  const kept = (await filesIn(FOLDER)).filter(({ name }) => !(name in replaced));
+  const added = Object.entries(replaced).flatMap(([name, body]) => (body === null ? [] : new File([body], name)));
+  return loadInNode([...kept, ...added], 'int8', 1);
+}
+
+afterEach(() => vi.unstubAllGlobals());
+
+test.each([
+  [{ model_type: 'gpt2' }, 'architecture is "gpt2"'],
+  [{ architectures: ['LlamaForSequenceClassification'] }, 'class is "LlamaForSequenceClassification"'],
+  [{ hidden_act: 'gelu' }, 'hidden_act is "gelu"'],
+  [{ rope_scaling: { type: 'yarn', factor: 4 } }, 'rope_scaling is {"type":"yarn","factor":4}'],
+  [{ rope_parameters: { rope_type: 'dynamic', factor: 2 } }, 'rope_scaling is'],
+  [{ rope_interleaved: true }, 'rope_interleaved is true'],
+  [{ partial_rotary_factor: 0.5 }, 'partial_rotary_factor is 0.5'],
+  [{ use_sliding_window: true }, 'use_sliding_window is true'],
+  [{ layer_types: ['full_attention', 'sliding_attention'] }, 'layer_types entry is "sliding_attention"'],
+  [{ quantization_config: { bits: 4 } }, 'quantization_config is "set"'],
+  [{ head_dim: 24 }, 'head size is 24'],
+  [{ hidden_size: 'big' }, 'missing or invalid hidden_size'],
+])('the config feature %j is refused by name', (changes, message) => {
+  expect(() => readArchitecture({ ...CONFIG, ...changes })).toThrow(message);
+});
+
+test('the older spelling of the rotary settings means the same', () => {
+  const older = { ...CONFIG, rope_parameters: undefined, rope_theta: 500, rope_scaling: { type: 'linear', factor: 2 } };
+  const newer = { ...CONFIG, rope_parameters: { rope_type: 'linear', rope_theta: 500, factor: 2 } };
+  expect(readArchitecture(older)).toEqual(readArchitecture(newer));
+  expect(readArchitecture(older).ropeFrequencies[4]).toBeCloseTo(1 / Math.sqrt(500) / 2, 12);
+});
+
+test.each([
+  ['no config', { 'config.json': null }, 'has no config.json'],
+  ['an error page for a config', { 'config.json': '<html>' }, 'is not JSON'],
+  ['no weights', { 'model.safetensors': null }, 'has no model.safetensors'],
+  ['cut weights', { 'model.safetensors': WEIGHTS.subarray(0, -1) }, 'is cut short'],
+  ['a Git LFS pointer for weights', { 'model.safetensors': 'version https://git-lfs' }, 'is not a safetensors file'],
+  ['no chat template', { 'tokenizer_config.json': '{}' }, 'has no chat template'],
+  ['a broken chat template', { 'tokenizer_config.json': '{"chat_template":"{% if"}' }, 'cannot be used'],
+  ['too few layers', configWith({ num_hidden_layers: 3 }), 'has no tensor model.layers.2.'],
+  ['too many layers', configWith({ num_hidden_layers: 1 }), 'has a tensor model.layers.1.'],
+  ['another width', configWith({ intermediate_size: 128 }), 'but the config calls for [64,128]'],
+  ['no head', configWith({ tie_word_embeddings: false }), 'has no tensor lm_head.weight'],
+  ['billions of weights', configWith({ hidden_size: 8192, intermediate_size: 99968 }), 'the limit is 3 GiB'],
+])('a checkpoint with %s is refused with the cause', async (_, replaced, message) => {
+  await expect(loadWith(replaced)).rejects.toThrow(message);
+});
+
+test('the chat template may be a file of its own', async () => {
+  const { tokenizer } = await loadWith({
+    'tokenizer_config.json': '{}',
+    'chat_template.jinja': '> {{ messages[0].content }}',
+  });
+  expect(tokenizer.chat('hi')).toBe('> hi');
+});
+
+test.each([
+  [401, 'refused'],
+  [403, 'refused'],
+  [404, 'missing'],
+  [502, 'network'],
+])("the hub's %i is the fault %s", async (status, fault) => {
+  vi.stubGlobal('fetch', async () => new Response('no', { status }));
+  await expect(loadInNode(hubFiles('http://127.0.0.1/', 'some/model'))).rejects.toMatchObject({
+    fault,
+    message: expect.stringContaining('some/model'),
+  });
+});
+
+test.each(['pocket', '../x', 'a/..', 'a/b/c', 'https://example.com/a', ''])('%j is not a model id', (id) => {
+  expect(() => hubFiles('http://127.0.0.1/', id)).toThrow('is not a model id');
+});
+
+test('half floats widen exactly', () => {
+  const out = new Float32Array(5);
+  toFloat32(new Uint8Array(Uint16Array.of(0x3c00, 0xc100, 0x0001, 0x7bff, 0xfc00).buffer), 'F16', out);
+  expect([...out]).toEqual([1, -2.5, 2 ** -24, 65504, Number.NEGATIVE_INFINITY]);
+});

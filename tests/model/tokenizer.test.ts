@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ChatTokenizer } from '../../src/model/tokenizer.ts';
+import { FIXTURES } from './node-model.ts';
+
+const json = JSON.parse(readFileSync(join(FIXTURES, 'llama', 'tokenizer.json'), 'utf8'));
+const tokenizer = new ChatTokenizer({ tokenizer: json, tokenizerConfig: {}, chatTemplate: '' });
+const piecesOf = (ids, from = tokenizer) => ids.map(from.textStream());
+
+test('streamed pieces are whole characters that join to the text', () => {
+  const property = fc.property(fc.string({ unit: 'binary' }), (text) => {
+    const pieces = piecesOf(tokenizer.encode(`${text}.`));
+    expect(pieces.join('')).toBe(`${text}.`);
+    expect(pieces.every((piece) => piece.isWellFormed())).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('a character that spans tokens arrives with its last byte, and its parts are labelled as bytes', () => {
+  const ids = tokenizer.encode('€');
+  expect(piecesOf(ids)).toEqual(['', '', '€']);
+  expect(ids.map((id) => tokenizer.label(id))).toEqual(['<0xE2>', '<0x82>', '<0xAC>']);
+});
+
+test('spaces before punctuation are kept', () => {
+  expect(piecesOf(tokenizer.encode("from . import a , b 's")).join('')).toBe("from . import a , b 's");
+});
+
+test('an id past the tokenizer has no text', () => {
+  expect([piecesOf([329]), tokenizer.label(329)]).toEqual([[''], '<unused 329>']);
+});
+
+test('a SentencePiece vocabulary keeps its leading spaces', () => {
+  const vocab = { a: 0, '▁b': 1, '<0xC3>': 2, '<0xA9>': 3 };
+  const decoders = [
+    { type: 'Replace', pattern: { String: '▁' }, content: ' ' },
+    { type: 'ByteFallback' },
+    { type: 'Fuse' },
+    { type: 'Strip', content: ' ', start: 1, stop: 0 },
+  ];
+  const model = { type: 'BPE', vocab, merges: [], byte_fallback: true };
+  const parts = { ...json, added_tokens: [], pre_tokenizer: null, model, decoder: { type: 'Sequence', decoders } };
+  const other = new ChatTokenizer({ tokenizer: parts, tokenizerConfig: {}, chatTemplate: '' });
+  expect(piecesOf([1, 1, 2, 3], other)).toEqual([' b', ' b', '', 'é']);
+  expect(other.label(2)).toBe('<0xC3>');
+});
