@@ -13,6 +13,6 @@ export default defineConfig({
   plugins: [react(), mirrorPlugin()],
   worker: { format: 'es', rolldownOptions: { output } },
   build: { target: 'es2023', rolldownOptions: { output } },
-  optimizeDeps: { exclude: ['pyodide', 'web-tree-sitter'] },
+  optimizeDeps: { entries: ['index.html', 'src/**/*worker.ts'], exclude: ['pyodide', 'web-tree-sitter'] },
   test: { include: ['tests/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
 });

@@ -1,8 +1,9 @@
-import { Edit, type Node, type Parser, type Tree } from 'web-tree-sitter';
+import type { Parser } from 'web-tree-sitter';
 import type { Reading, Span } from '../decoding/task.ts';
 import type { OutlineNode } from '../decoding/trace.ts';
 import { isClause, keywordOf } from './heads.ts';
 import type { Line } from './lines.ts';
+import { GrowingTree } from './tree.ts';
 
 const LABEL_LENGTH = 48;
 const DEFINED_NAME = /^(?:async\s+)?(?:def|class)\s+([^\s(:[]+)[\s(:[]/;
@@ -21,9 +22,7 @@ export class Outline {
   /** Statements so far in the last top-level function, one for each line. */
   statements = 0;
 
-  private readonly parser: Parser;
-  private tree: Tree | null = null;
-  private parsed = { index: 0, position: { row: 0, column: 0 } };
+  private readonly tree: GrowingTree;
   private readonly nodes: OutlineNode[] = [];
   private readonly indents = [0];
   private readonly indentFaults: Span[] = [];
@@ -32,7 +31,7 @@ export class Outline {
   private given = { count: 0, last: '', faults: '[]' };
 
   constructor(parser: Parser) {
-    this.parser = parser;
+    this.tree = new GrowingTree(parser);
   }
 
   /** Takes in newly finished lines and the open one. Returns what has changed. Lines from `keep` on are left out. */
@@ -40,11 +39,11 @@ export class Outline {
     const code = lines.filter(({ head, from }) => head !== '' && from < keep);
     const changes: Pick<Reading, 'outline' | 'faults'> = {};
     if (code.length > 0) {
-      const root = this.parse(text.slice(0, code.at(-1)!.to));
-      for (const line of code) this.add(text, line, root);
+      this.tree.extend(text.slice(0, code.at(-1)!.to));
+      for (const line of code) this.add(text, line);
       // A decorator is an error until its definition comes.
       if (!this.previous!.head.startsWith('@')) {
-        const faults = [...faultsIn(root), ...this.indentFaults].sort((a, b) => a.from - b.from);
+        const faults = [...this.tree.faults(), ...this.indentFaults].sort((a, b) => a.from - b.from);
         if (JSON.stringify(faults) !== this.given.faults) changes.faults = faults;
         this.given.faults = JSON.stringify(faults);
       }
@@ -59,29 +58,15 @@ export class Outline {
 
   /** Frees the tree, which lives in WASM memory. */
   dispose(): void {
-    this.tree?.delete();
-    this.tree = null;
+    this.tree.dispose();
   }
 
-  private parse(text: string): Node {
-    const { index, position } = this.parsed;
-    const rows = text.slice(index).split('\n');
-    const end = { row: position.row + rows.length - 1, column: rows.at(-1)!.length };
-    const start = { startIndex: index, oldEndIndex: index, startPosition: position, oldEndPosition: position };
-    this.tree?.edit(new Edit({ ...start, newEndIndex: text.length, newEndPosition: end }));
-    const tree = this.parser.parse(text, this.tree)!;
-    this.dispose();
-    this.tree = tree;
-    this.parsed = { index: text.length, position: end };
-    return tree.rootNode;
-  }
-
-  private add(text: string, line: Line, root: Node): void {
+  private add(text: string, line: Line): void {
     const source = text.slice(line.from, line.to);
     const firstRow = source.split('\n', 1)[0]!.trimEnd();
     if (!this.followIndent(line)) this.indentFaults.push({ from: line.from, to: line.from + firstRow.length });
     const depth = this.indents.length - 1;
-    const kind = this.kindOf(line) ?? KINDS[expressionAt(root, line.from)?.type ?? ''] ?? 'expression';
+    const kind = this.kindOf(line) ?? KINDS[this.tree.expressionTypeAt(line.from) ?? ''] ?? 'expression';
     const label = DEFINED_NAME.exec(line.head)?.[1] ?? labelOf(kind, source);
     this.nodes.push({ kind, label, from: line.from, depth });
 
@@ -116,28 +101,10 @@ export class Outline {
   }
 }
 
-function expressionAt(root: Node, index: number): Node | null {
-  let node = root.descendantForIndex(index, index + 1);
-  while (node && node.type !== 'expression_statement') node = node.parent;
-  return node?.firstNamedChild ?? null;
-}
-
 /** The start of a line, without the keyword or the quotes that its kind already names. */
 function labelOf(kind: string, source: string): string {
   const opening = kind === 'docstring' ? /^\w?["']+\s*/ : new RegExp(String.raw`^(${kind}\b[ \t]*)?`);
   const row = source.replace(opening, '').split('\n', 1)[0]!;
   const characters = [...row.replace(kind === 'docstring' ? /["']+\s*$/ : /:\s*$/, '').trimEnd()];
   return characters.length > LABEL_LENGTH ? `${characters.slice(0, LABEL_LENGTH - 1).join('')}…` : characters.join('');
-}
-
-function faultsIn(root: Node): Span[] {
-  const faults: Span[] = [];
-  const pending = root.hasError ? [root] : [];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    // A missing token has no width, so the character before it is marked.
-    if (node.isMissing) faults.push({ from: Math.max(node.startIndex - 1, 0), to: node.startIndex });
-    else if (node.isError) faults.push({ from: node.startIndex, to: node.endIndex });
-    else pending.push(...node.children.filter((child) => child.hasError));
-  }
-  return faults;
 }

@@ -12,6 +12,7 @@ export type Role = 'answer' | 'data' | 'doubtful' | 'example';
 const CONSTANT = /^_*(\p{Lu}[\p{Lu}\p{N}_]*|_\w+__)$/u;
 const RESULT = /^(result|output)_?\d*$/;
 const BARE_CALL = /^([\p{L}\p{N}_]+)\s*\(/u;
+const SET_UP_CALL = /^([\p{L}\p{N}_]+)\(\)/u;
 
 /** The definitions of an answer so far, and the names that they need. */
 export class Program {
@@ -40,9 +41,7 @@ export class Program {
 
   /** Whether the line starts with a call of one of the answer's functions that cannot be there to set things up. */
   startsExampleCall(head: string): boolean {
-    const [call, name] = BARE_CALL.exec(head) ?? [];
-    const callee = this.definitions.get(name ?? '');
-    return callee !== undefined && (callee.changes.size === 0 || /^[^)\s]/.test(head.slice(call!.length)));
+    return this.definitions.get(BARE_CALL.exec(head)?.[1] ?? '')?.changes.size === 0;
   }
 
   /** `announced` says that a comment such as "# Example usage" stands above the statement. */
@@ -64,7 +63,8 @@ export class Program {
     const prepared = [...names.changes].filter((name) => this.variables.has(name) || !this.callsAnswer(names));
     if ([...names.assigns, ...prepared].some((name) => this.needed.has(name))) return true;
 
-    const callee = this.definitions.get(BARE_CALL.exec(head)?.[1] ?? '');
+    // `fill()` sets up what another function reads. With arguments, as in `push(1)`, it may as well be an example.
+    const callee = this.definitions.get(SET_UP_CALL.exec(head)?.[1] ?? '');
     const others = [...this.definitions.values()].filter((definition) => definition !== callee);
     return [...(callee?.changes ?? [])].some((name) => others.some(({ reads }) => reads.has(name)));
   }

@@ -47,7 +47,7 @@ export function watchOtherLanguage(settings: Settings, check: CheckPython): Watc
       if (settings.function_stop === 'periodic') stops.push(await periodicStop(text, tokenCount, { settings, check }));
       return { stops, ...(isClosed(fence) && { keep: fence!.from }) };
     },
-    finish: (text) => (settings.checks === 'strict' && fenceAtRowStart(text, 0)?.from) || text.length,
+    finish: (text) => (settings.checks === 'strict' ? fenceAtRowStart(text, 0)?.from : undefined) ?? text.length,
   };
 }
 

@@ -25,6 +25,7 @@ const ANSWERS = [
   'sys.setrecursionlimit(10000)\n',
   'try:\n    import numpy\nexcept ImportError:\n    print("no numpy")\n',
   'def fill():\n    table[0] = 1\n\nfill()\n',
+  'def put(key):\n    table[key] = 1\n\nput(0)\n\ndef g():\n    pass\n',
   'def bump():\n    global count\n    count += 1\n\ncount = 0\n',
   'def g():\n    """Use it so:\n\n```python\nprint(g())\n```\nThis is prose.\n"""\n',
   "def g():\n    return '```' + \"it's\"  # ``` isn't one\n",
@@ -101,7 +102,7 @@ test('how the text is split never changes the kept answer', async () => {
     expect(await feed(pieces)).toMatchObject({ kept, rule });
     expect(await feed([...text])).toMatchObject({ kept, rule });
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 400) });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 describe.skipIf(!SHARED)('HumanEval, with DECODESCOPE_SHARED', () => {

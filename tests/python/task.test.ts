@@ -67,6 +67,13 @@ def area(r,
     expect(readings.filter(({ faults }) => faults)).toEqual([]);
   });
 
+  test('goes on, with each mark in its place, long after an error', async () => {
+    const code = `def f():\n${'    a = $ 1\n    g(a)\n'.repeat(60)}`;
+    const { readings } = await feed(inWords(code));
+    expect(latest(readings, 'faults').map(({ from, to }) => code.slice(from, to))).toEqual(Array(60).fill('$'));
+    expect(latest(readings, 'outline').filter(({ kind }) => kind === 'call')).toHaveLength(60);
+  });
+
   test('leaves out what was trimmed', async () => {
     const { readings } = await feed(inWords(`${F}n = 1\nprint(f(n))`));
     expect(latest(readings, 'outline').map(({ kind }) => kind)).toEqual(['def', 'assign', 'return']);
