@@ -50,7 +50,7 @@ function messageFor(prompt: string, language: string, tag: string): string {
   const isCode = /^(def |async def |class \w+[(:]|import \w|from \S+ import |@\w|#|\w+ = )/.test(request);
   if (isCode && /^(async )?def \w+\s*[([]/m.test(request)) {
     const code = `${FENCE}${tag}\n${request}\n${FENCE}`;
-    return `Complete this ${language} function. Answer with the whole function, and only code.\n\n${code}`;
+    return `Complete this ${language} code. Answer with all of it, imports included, and only code.\n\n${code}`;
   }
   return `${request}\n\nAnswer with ${language} code only.`;
 }

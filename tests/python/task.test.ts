@@ -22,7 +22,7 @@ describe('the prompt', () => {
 
   test('a signature is fenced, to be completed', async () => {
     const { message, opening } = await ask('import math\n\ndef f(a):\n    """Doc."""\n');
-    expect(message).toMatch(/^Complete this Python function.*```python\nimport math.*"""\n```$/s);
+    expect(message).toMatch(/^Complete this Python code.*```python\nimport math.*"""\n```$/s);
     expect(opening).toBe('```python\n');
   });
 });
