@@ -1,0 +1,42 @@
+import { Control } from '../../src/decoding/control.ts';
+import { Predictor } from '../../src/decoding/predictor.ts';
+import { PRESETS } from '../../src/decoding/presets.ts';
+import { runRequest } from '../../src/decoding/run.ts';
+import { textTask } from '../../src/engine/tasks.ts';
+import { hubFiles } from '../../src/model/checkpoint/files.ts';
+import { MODELS_DIR, SITE_DIR } from '../../src/server/folders.ts';
+import { startServer } from '../../src/server/server.ts';
+import { klDivergence } from './compare.ts';
+import { loadInNode, readInPasses } from './node-model.ts';
+
+/** Loads a hub model through the mirror, so that it is downloaded once for the page and the tests. */
+export async function loadFromHub(id, weights) {
+  const endpoint = process.env.HF_ENDPOINT || 'https://huggingface.co';
+  const server = await startServer({ port: 0, siteDir: SITE_DIR, modelsDir: MODELS_DIR, endpoint });
+  try {
+    return await loadInNode(hubFiles(`${server.url}hub/`, id), weights);
+  } finally {
+    await server.close();
+  }
+}
+
+/** The greedy answer to a chat message. */
+export async function chat({ model, tokenizer }, prompt, max_new_tokens) {
+  const request = { task: 'text', prompt, settings: { ...PRESETS.recommended, max_new_tokens } };
+  const setup = { predictor: new Predictor(model, tokenizer), tokenizer, task: textTask(prompt), control: new Control() };
+  const answerIds = [];
+  for await (const event of runRequest(request, setup)) if (event.type === 'step') answerIds.push(event.step.id);
+  return { promptIds: tokenizer.encode(tokenizer.chat(prompt)), answerIds };
+}
+
+/** The mean KL divergence of `loaded` from `reference` at each answer token of the samples. */
+export async function meanDivergence(reference, loaded, samples) {
+  const divergences = [];
+  for (const { promptIds, answerIds } of samples) {
+    const ids = [...promptIds, ...answerIds.slice(0, -1)];
+    const wanted = await readInPasses(reference.model, ids, [64], promptIds.length - 1);
+    const actual = await readInPasses(loaded.model, ids, [64], promptIds.length - 1);
+    divergences.push(...wanted.map((row, index) => klDivergence(row, actual[index])));
+  }
+  return { tokens: divergences.length, mean: divergences.reduce((a, b) => a + b) / divergences.length };
+}
