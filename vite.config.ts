@@ -8,11 +8,14 @@ const output = {
     names.includes('pyodide.asm.wasm') ? 'assets/pyodide-[hash]/[name][extname]' : 'assets/[name]-[hash][extname]',
 };
 
+// web-tree-sitter's loader holds an `eval`, which would be reported at every start.
+const rolldownOptions = { output, checks: { eval: false } };
+
 export default defineConfig({
   base: './',
   plugins: [react(), mirrorPlugin()],
-  worker: { format: 'es', rolldownOptions: { output } },
-  build: { target: 'es2023', rolldownOptions: { output } },
+  worker: { format: 'es', rolldownOptions },
+  build: { target: 'es2023', rolldownOptions },
   optimizeDeps: { entries: ['index.html', 'src/**/*worker.ts'], exclude: ['pyodide', 'web-tree-sitter'] },
   test: { include: ['tests/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
 });

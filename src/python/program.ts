@@ -9,7 +9,10 @@ import type { Names } from './names.ts';
  */
 export type Role = 'answer' | 'data' | 'doubtful' | 'example';
 
-const CONSTANT = /^_*(\p{Lu}[\p{Lu}\p{N}_]*|_\w+__)$/u;
+/** `LIMIT`, a type's name such as `Point`, or `__all__`. */
+const CONSTANT = /^(_*\p{Lu}|__\w+__$)/u;
+/** `Output: 5` is prose, though Python reads it as an annotation. */
+const LABELLED = /^[\p{L}\p{N}_]+:[^=]*$/u;
 const RESULT = /^(result|output)_?\d*$/;
 const BARE_CALL = /^([\p{L}\p{N}_]+)\s*\(/u;
 const SET_UP_CALL = /^([\p{L}\p{N}_]+)\(\)/u;
@@ -47,12 +50,13 @@ export class Program {
   /** `announced` says that a comment such as "# Example usage" stands above the statement. */
   roleOf(head: string, names: Names, announced: boolean): Role {
     if (names.defines.size > 0 || names.has.has('import') || this.isNeeded(head, names)) return 'answer';
+    if (/^type\s+\w/.test(head)) return 'answer';
     const written = [...names.assigns, ...names.changes];
     const tries = this.callsAnswer(names) || names.calls.has('input');
     if (names.calls.has('print') || names.has.has('assert')) return 'example';
     if (tries && (announced || [...names.assigns].some((name) => RESULT.test(name)))) return 'example';
-    if (written.length === 0 || announced) return 'doubtful';
-    if (written.every((name) => CONSTANT.test(name))) return 'answer';
+    if (written.length === 0 || announced || LABELLED.test(head)) return 'doubtful';
+    if (written.every((name) => CONSTANT.test(name))) return tries ? 'data' : 'answer';
     if (tries || names.assigns.size === 0 || /^(for|while|with)\s/.test(head)) return 'doubtful';
     return /=\s*lambda\b/.test(head) || this.isAlias(head) ? 'answer' : 'data';
   }
