@@ -1,0 +1,90 @@
+import Papa from 'papaparse';
+import { type ColumnNames, describeColumns, findColumns, lineFrom, missingColumn } from './columns.ts';
+import { type Batch, type BatchLine, unreadable } from './line.ts';
+
+const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'bars' };
+const MAX_LINES_ABOVE_HEADER = 100;
+/** The apostrophe that keeps a spreadsheet from taking a cell for a formula. */
+const FORMULA_GUARD = /^'(?=[=+\-@\t\r])/;
+
+interface Header {
+  /** From 0. */
+  index: number;
+  delimiter: keyof typeof SEPARATORS;
+  names: string[];
+  columns: ColumnNames;
+}
+
+/**
+ * Reads CSV and its kin. The header is the first line that names the columns, whatever is above it, and it decides the
+ * separator. Returns undefined if no line looks like a header.
+ */
+export function readTable(text: string): Omit<Batch, 'name'> | undefined {
+  const lines = text.split('\n');
+  const headers = lines.slice(0, MAX_LINES_ABOVE_HEADER).flatMap(headersOn);
+  const header = headers.find(({ columns }) => !missingColumn(columns)) ?? headers[0];
+  if (!header) return undefined;
+
+  const missing = missingColumn(header.columns);
+  if (missing) throw new Error(`has no column for the ${missing}. It has: ${header.names.slice(0, 12).join(', ')}.`);
+  const twice = Object.values(header.columns).find(
+    (name) => header.names.indexOf(name) < header.names.lastIndexOf(name),
+  );
+  if (twice) throw new Error(`has two columns named “${twice}”. Rename one.`);
+
+  return {
+    layout: `Separated by ${SEPARATORS[header.delimiter]}: ${describeColumns(header.columns)}`,
+    lines: readRows(lines.slice(header.index + 1).join('\n'), header),
+  };
+}
+
+function headersOn(line: string, index: number): Header[] {
+  return (Object.keys(SEPARATORS) as Header['delimiter'][]).flatMap((delimiter) => {
+    const cells = Papa.parse<string[]>(line, { delimiter }).data[0] ?? [];
+    const names = cells.map((name) => name.trim().replace(/^"(.*)"$/, '$1'));
+    const columns = findColumns(names);
+    return Object.keys(columns).length >= 2 ? [{ index, delimiter, names, columns }] : [];
+  });
+}
+
+function readRows(body: string, header: Header): BatchLine[] {
+  const lines: BatchLine[] = [];
+  let line = header.index + 2;
+  // A stray quote would swallow the rows after it, so reading starts again on the line that follows.
+  for (let rest = body; rest; ) {
+    const text = rest;
+    let start = 0;
+    rest = '';
+    Papa.parse<string[]>(text, {
+      delimiter: header.delimiter,
+      newline: '\n',
+      fastMode: false,
+      step: ({ data, errors, meta }, parser) => {
+        if (errors.length > 0) {
+          lines.push(unreadable(line++, 'its quotes are not closed or not doubled'));
+          rest = text.slice(text.indexOf('\n', start) + 1 || text.length);
+          return parser.abort();
+        }
+        if (isData(data, header)) lines.push(lineOf(line, data, header));
+        line += text.slice(start, meta.cursor).split('\n').length - 1;
+        start = meta.cursor;
+      },
+    });
+  }
+  return lines;
+}
+
+/** Not an empty row, nor the header over again where files were joined. */
+function isData(cells: string[], { names }: Header): boolean {
+  return cells.some((cell) => cell.trim()) && !names.every((name, index) => cells[index]?.trim() === name);
+}
+
+function lineOf(line: number, cells: string[], { names, columns, delimiter }: Header): BatchLine {
+  const needed = [columns.pred, columns.gold, columns.database].map((name) => (name ? names.indexOf(name) : 0));
+  const surplus = cells.slice(names.findLastIndex(Boolean) + 1).some((cell) => cell.trim());
+  if (surplus || cells.length <= Math.max(...needed)) {
+    const hint = surplus ? `. Put text that holds ${SEPARATORS[delimiter]} in double quotes` : '';
+    return unreadable(line, `it has ${cells.length} of the header’s ${names.length} fields${hint}`);
+  }
+  return lineFrom(line, columns, (name) => cells[names.indexOf(name)]?.replace(FORMULA_GUARD, ''));
+}

@@ -1,0 +1,81 @@
+import { SMALL_DATABASE_BYTES } from '../limits.ts';
+import type { ScoreOptions } from '../scoring/options.ts';
+import { failed, type Pair, type Score } from '../scoring/score.ts';
+import { messageOf } from '../wording.ts';
+import type { Source } from './session.ts';
+import { SqlWorker } from './sql-worker.ts';
+
+export interface PoolJob extends Pair {
+  source: Source;
+}
+
+export interface PoolHooks<Job> {
+  /** Called once for each job, in no particular order. */
+  onScore(job: Job, score: Score): void;
+  signal?: AbortSignal | undefined;
+}
+
+const MAX_DEFAULT_WORKERS = 4;
+const PAIRS_PER_CALL = 128;
+
+/** Workers that score batches. They keep their connections and cached results from one batch to the next. */
+export class Pool {
+  readonly #workers: SqlWorker[] = [];
+
+  /** Resolves when every job has its score, or the signal aborts. A job that goes wrong gets a score that says so. */
+  async score<Job extends PoolJob>(jobs: Job[], options: ScoreOptions, hooks: PoolHooks<Job>): Promise<void> {
+    const most = options.max_workers ?? Math.min(navigator.hardwareConcurrency, MAX_DEFAULT_WORKERS);
+    const shares = shareOut(jobs, most);
+    const count = Math.min(most, shares.length);
+    while (this.#workers.length < count) this.#workers.push(new SqlWorker());
+    await Promise.all(
+      this.#workers.slice(0, count).map(async (worker) => {
+        for (let share = shares.shift(); share; share = shares.shift()) await scoreShare(worker, share, options, hooks);
+      }),
+    );
+  }
+
+  /** Closes a database in every worker. */
+  release(id: number): void {
+    for (const worker of this.#workers) worker.release(id);
+  }
+}
+
+/**
+ * Groups jobs by database, largest group first. A group that would keep the other workers waiting is cut up, with jobs
+ * that share a gold query side by side, unless each worker would then need its own copy of a large file.
+ */
+export function shareOut<Job extends PoolJob>(jobs: Job[], workers: number): Job[][] {
+  const fairShare = Math.ceil(jobs.length / workers);
+  const shares = [...groupBy(jobs, (job) => job.source)].flatMap(([source, group]) => {
+    const byGold = [...groupBy(group, (job) => job.gold).values()].flat();
+    const size = source.memory || source.bytes.size <= SMALL_DATABASE_BYTES ? fairShare : group.length;
+    return Array.from({ length: Math.ceil(group.length / size) }, (_, at) => byGold.slice(at * size, (at + 1) * size));
+  });
+  return shares.sort((a, b) => b.length - a.length);
+}
+
+function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+async function scoreShare<Job extends PoolJob>(
+  worker: SqlWorker,
+  share: Job[],
+  options: ScoreOptions,
+  { onScore, signal }: PoolHooks<Job>,
+): Promise<void> {
+  const { source } = share[0]!;
+  for (let done = 0; done < share.length && !signal?.aborted; ) {
+    const pairs = share.slice(done, done + PAIRS_PER_CALL).map(({ pred, gold }) => ({ pred, gold }));
+    const scores = await worker
+      .runPastTimeouts(({ session }, overran) => session.scoreSome(source, pairs, { ...options, overran }), signal)
+      .catch((error) => (signal?.aborted ? [] : pairs.map(() => failed('unscored', messageOf(error)))));
+    for (const score of scores) onScore(share[done++]!, score);
+  }
+}

@@ -1,0 +1,32 @@
+import { expose } from 'comlink';
+import initSqlJs from 'sql.js';
+import wasmUrl from 'sql.js/dist/sql-wasm-browser.wasm?url';
+import { exportBatch } from '../batch/export.ts';
+import { readBatch } from '../batch/read.ts';
+import { imageOf } from '../files/image.ts';
+import { type Alarm, Clock } from '../query/clock.ts';
+import { Session } from './session.ts';
+
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+/** What the worker says unasked, beside its answers to calls. */
+export type WorkerNews = { alarm: Alarm | null } | { ready: true } | { broken: string };
+
+const tell = (news: WorkerNews): void => postMessage(news);
+
+const files = { imageOf, readBatch, exportBatch };
+export type WorkerApi = typeof files & { session: Session };
+
+function read(bytes: Blob, start: number, end: number): Uint8Array {
+  return new Uint8Array(new FileReaderSync().readAsArrayBuffer(bytes.slice(start, end)));
+}
+
+// The old extension functions would make log() the natural logarithm, unlike SQLite's own.
+initSqlJs({ locateFile: () => wasmUrl, useOldExtensionFunctions: false }).then(
+  (sqlite) => {
+    const session = new Session(sqlite, new Clock((alarm) => tell({ alarm })), read);
+    expose({ ...files, session } satisfies WorkerApi);
+    tell({ ready: true });
+  },
+  (error) => tell({ broken: String(error) }),
+);
