@@ -1,0 +1,98 @@
+import { type ReactNode, useMemo, useState } from 'react';
+import type { Batch, BatchLine } from '../../sql/batch/line.ts';
+import { LINE_KINDS, type LineKind, type Summary } from '../../sql/batch/summary.ts';
+import type { Pair } from '../../sql/scoring/score.ts';
+import { sourceOf, useBatch } from '../../state/sql-batch.ts';
+import { useDatabases } from '../../state/sql-databases.ts';
+import { Notice } from '../common/Notice.tsx';
+import { LineList } from './LineList.tsx';
+import { PairScorer } from './PairScorer.tsx';
+import { ScoreControls } from './ScoreControls.tsx';
+
+const FILTERS: Record<LineKind, { label: string; help: string }> = {
+  all: { label: 'All', help: 'Every line' },
+  match: { label: 'Match', help: 'The results are the same' },
+  wrong: { label: 'Wrong', help: 'The prediction runs, but gives another result' },
+  disagree: { label: 'Scores disagree', help: 'Full reward without a match, or a match without full reward' },
+  error: { label: 'Fails', help: 'The prediction is refused or does not run' },
+  timeout: { label: 'Timed out', help: 'A query ran past the time limit' },
+  unjudged: { label: 'Not judged', help: 'The gold, the database or the line itself is at fault' },
+};
+
+/** The lines of a batch, filtered by kind, beside the one that is open. */
+export function BatchLines({ batch, counts }: { batch: Batch; counts: Summary['counts'] }): ReactNode {
+  const scores = useBatch((state) => state.scores);
+  const [wanted, setWanted] = useState<LineKind>('all');
+  const [chosen, setChosen] = useState<BatchLine>();
+  const kinds = (Object.keys(FILTERS) as LineKind[]).filter((kind) => kind === 'all' || counts[kind] > 0);
+  const kind = kinds.includes(wanted) ? wanted : 'all';
+  const indices = useMemo(
+    () => [...scores.keys()].filter((index) => kind === 'all' || (scores[index] && LINE_KINDS[kind](scores[index]))),
+    [scores, kind],
+  );
+  const open = chosen ? batch.lines.indexOf(chosen) : -1;
+
+  return (
+    <div className="sql-batch-body">
+      <div className="stack">
+        <fieldset className="row sql-filters" aria-label="Show lines">
+          {kinds.map((each) => (
+            <button
+              key={each}
+              type="button"
+              aria-pressed={each === kind}
+              title={FILTERS[each].help}
+              onClick={() => setWanted(each)}
+            >
+              {FILTERS[each].label} <b>{(each === 'all' ? scores.length : counts[each]).toLocaleString('en')}</b>
+            </button>
+          ))}
+        </fieldset>
+        <LineList
+          key={kind}
+          lines={batch.lines}
+          scores={scores}
+          indices={indices}
+          open={open}
+          onOpen={(index) => setChosen(batch.lines[index])}
+        />
+      </div>
+      <div className="stack sql-batch-detail">
+        {open >= 0 ? (
+          <OpenLine key={open} line={chosen!} reason={scores[open]?.reason} />
+        ) : (
+          <p className="muted">Choose a line to see both results and how its score came about.</p>
+        )}
+        <ScoreControls />
+      </div>
+    </div>
+  );
+}
+
+function OpenLine({ line, reason }: { line: BatchLine; reason: string | undefined }): ReactNode {
+  const source = useDatabases(() => (line.problem ? undefined : sourceOf(line)));
+  const options = useBatch((state) => state.options);
+  const [pair, setPair] = useState<Pair>({ pred: line.pred, gold: line.gold });
+  const edited = pair.pred !== line.pred || pair.gold !== line.gold;
+  return (
+    <>
+      <p>
+        <strong>
+          Line {line.line}
+          {line.database && ` · ${line.database}`}
+        </strong>{' '}
+        {line.question}
+      </p>
+      {!source && reason && <Notice tone="warn">{reason}</Notice>}
+      {!line.problem && (
+        <PairScorer
+          source={source}
+          pair={pair}
+          options={options}
+          onChange={(change) => setPair({ ...pair, ...change })}
+        />
+      )}
+      {edited && <p className="muted small">Edits are scored here only. The batch keeps the line as it was.</p>}
+    </>
+  );
+}
