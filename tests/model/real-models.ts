@@ -5,14 +5,14 @@ import { runRequest } from '../../src/decoding/run.ts';
 import { textTask } from '../../src/engine/tasks.ts';
 import { hubFiles } from '../../src/model/checkpoint/files.ts';
 import { MODELS_DIR, SITE_DIR } from '../../src/server/folders.ts';
+import { hubEndpoint } from '../../src/server/mirror.ts';
 import { startServer } from '../../src/server/server.ts';
 import { klDivergence } from './compare.ts';
 import { loadInNode, readInPasses } from './node-model.ts';
 
 /** Loads a hub model through the mirror, so that it is downloaded once for the page and the tests. */
 export async function loadFromHub(id, weights) {
-  const endpoint = process.env.HF_ENDPOINT || 'https://huggingface.co';
-  const server = await startServer({ port: 0, siteDir: SITE_DIR, modelsDir: MODELS_DIR, endpoint });
+  const server = await startServer({ port: 0, siteDir: SITE_DIR, modelsDir: MODELS_DIR, endpoint: hubEndpoint() });
   try {
     return await loadInNode(hubFiles(`${server.url}hub/`, id), weights);
   } finally {
@@ -23,7 +23,7 @@ export async function loadFromHub(id, weights) {
 /** The greedy answer to a chat message. */
 export async function chat({ model, tokenizer }, prompt, max_new_tokens) {
   const request = { task: 'text', prompt, settings: { ...PRESETS.recommended, max_new_tokens } };
-  const setup = { predictor: new Predictor(model, tokenizer), tokenizer, task: textTask(prompt), control: new Control() };
+  const setup = { predictor: new Predictor(model), tokenizer, task: textTask(prompt), control: new Control() };
   const answerIds = [];
   for await (const event of runRequest(request, setup)) if (event.type === 'step') answerIds.push(event.step.id);
   return { promptIds: tokenizer.encode(tokenizer.chat(prompt)), answerIds };
