@@ -1,0 +1,140 @@
+import { presetNamed } from '../decoding/presets.ts';
+import { resolveSettings } from '../decoding/settings.ts';
+import type { Attempt, Run, TaskName } from '../decoding/trace.ts';
+import type { LoadOptions, ModelSource } from '../model/info.ts';
+import { generate, stop, useGeneration } from './generation.ts';
+import { loadModel, requireEngine, takeTurn } from './model.ts';
+import { notifyOf } from './notice.ts';
+import { createQueue } from './queue.ts';
+import { taskSchema } from './sharing/schemas.ts';
+import type * as Sql from './sql.ts';
+import { answerOf, open } from './viewer.ts';
+
+interface GenerateRequest {
+  task: TaskName;
+  prompt: string;
+  language?: string;
+  database?: string;
+  preset?: string;
+  settings?: Record<string, unknown>;
+}
+
+interface AttemptResult {
+  output: string;
+  valid: boolean;
+  completionScore: number;
+  temperature: number;
+  topP: number;
+  /** The response only, with its stop token. */
+  tokenIds: number[];
+  /** When each token was chosen, counted from the start of the run. */
+  tokenTimesMs: number[];
+  stopReason: string;
+  /** Prompt passes included. */
+  modelPasses: number;
+}
+
+interface GenerateResult {
+  output: string;
+  valid: boolean;
+  /** From 1. */
+  finalAttempt: number;
+  usedRetry: boolean;
+  promptText: string;
+  promptTokens: number;
+  attempts: AttemptResult[];
+}
+
+/** `window.decodescope`, described in docs/api.md. It calls the same actions as the controls. */
+export interface Decodescope extends Pick<typeof Sql, 'openDatabase' | 'score'> {
+  loadModel(source: ModelSource, options?: LoadOptions): Promise<{ backend: string; weights: string }>;
+  generate(request: GenerateRequest): Promise<GenerateResult>;
+  stop(): void;
+  forget(): Promise<void>;
+  logits(tokenIds: number[]): Promise<Float32Array[]>;
+  checkPython(code: string): Promise<{ syntaxOk: boolean; completionScore: number }>;
+}
+
+declare global {
+  interface Window {
+    decodescope: Decodescope;
+  }
+}
+
+const inOrder = createQueue();
+
+/** Calls that use the model run in the order in which they were made. A failure also shows on the page. */
+function call<Result>(action: () => Promise<Result>): Promise<Result> {
+  return inOrder(() => {
+    if (useGeneration.getState().status === 'paused') stop();
+    return action();
+  }).catch((error) => {
+    notifyOf(error);
+    throw error;
+  });
+}
+
+export const api: Decodescope = {
+  loadModel: (source, options = {}) =>
+    call(async () => {
+      const { backend, weights } = await loadModel(source, options);
+      return { backend, weights };
+    }),
+  generate: (request) => call(() => generateFromPreset(request)),
+  stop: () => stop(),
+  forget: () => call(() => takeTurn(() => requireEngine().forget())),
+  logits: (tokenIds) => call(() => takeTurn(() => requireEngine().logits(tokenIds))),
+  async checkPython(code) {
+    const { syntaxOk, completionScore } = await (await import('../python/cpython.ts')).checkPython(code);
+    return { syntaxOk, completionScore };
+  },
+  openDatabase: async (files) => (await import('./sql.ts')).openDatabase(files),
+  score: async (rollouts, options) => (await import('./sql.ts')).score(rollouts, options),
+};
+
+async function generateFromPreset(request: GenerateRequest): Promise<GenerateResult> {
+  const { task, prompt, language, database, preset = 'recommended' } = request;
+  if (!taskSchema.safeParse(task).success) {
+    throw new TypeError(`task is ${JSON.stringify(task)}, but must be "python", "sql" or "text".`);
+  }
+  for (const [name, value] of Object.entries({ prompt, language: language ?? '', database: database ?? '' })) {
+    if (typeof value !== 'string') throw new TypeError(`${name} is ${JSON.stringify(value)}, but must be a string.`);
+  }
+  const settings = resolveSettings(presetNamed(preset), request.settings ?? {});
+  const { entry } = await generate({
+    request: { task, prompt, settings, ...(language && { language }), ...(database && { database }) },
+    onStart: open,
+  });
+  if (!entry) throw new DOMException('The run was stopped before it began.', 'AbortError');
+  return resultOf(entry.run);
+}
+
+function resultOf(run: Run): GenerateResult {
+  const { output, valid } = answerOf(run)!.end!.verdict;
+  const { finalAttempt, usedRetry } = run.outcome!;
+  const { promptText, promptTokens } = run;
+  return {
+    output,
+    valid,
+    finalAttempt,
+    usedRetry,
+    promptText,
+    promptTokens,
+    attempts: run.attempts.map(attemptResult),
+  };
+}
+
+function attemptResult({ sampling, steps, end }: Attempt): AttemptResult {
+  const { verdict, stopReason, modelPasses } = end!;
+  return {
+    output: verdict.output,
+    valid: verdict.valid,
+    completionScore: verdict.completionScore,
+    temperature: sampling.temperature,
+    topP: sampling.top_p,
+    tokenIds: steps.map(({ id }) => id),
+    tokenTimesMs: steps.map(({ elapsedMs }) => elapsedMs),
+    stopReason,
+    modelPasses,
+  };
+}

@@ -1,0 +1,25 @@
+import catalogue from '../../models/catalogue.json';
+
+export type CatalogueModel = (typeof catalogue)[number];
+
+export const CATALOGUE: CatalogueModel[] = catalogue;
+
+export const RECOMMENDED_MODEL = CATALOGUE.find((model) => model.recommended)!;
+
+/** A model's name without its owner. */
+export function shortName(id: string): string {
+  return id.slice(id.indexOf('/') + 1);
+}
+
+/** The words on a button that downloads a model. They state its size, if the catalogue has it. */
+export function loadLabel(id: string): string {
+  const listed = CATALOGUE.find((model) => model.id === id);
+  return `Load ${shortName(id)}${listed ? ` (${listed.megabytes.toLocaleString('en')} MB)` : ''}`;
+}
+
+/** The model to offer when the hub refuses `id`: the next in the catalogue that has run on real weights. */
+export function fallbackFor(id: string): CatalogueModel | undefined {
+  const index = CATALOGUE.findIndex((model) => model.id === id);
+  if (index < 0) return undefined;
+  return [...CATALOGUE.slice(index + 1), ...CATALOGUE.slice(0, index)].find((model) => model.checkedOnRealWeights);
+}

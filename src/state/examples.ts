@@ -1,0 +1,38 @@
+import type { TaskName } from '../decoding/trace.ts';
+
+/** A prompt to start from. */
+export interface Example {
+  label: string;
+  prompt: string;
+  /** Sets up whatever else it needs. */
+  prepare?(): Promise<void>;
+}
+
+export const EXAMPLES = {
+  python: [
+    { label: 'Palindrome', prompt: 'Write a function that checks whether a string is a palindrome.' },
+    { label: 'Fibonacci', prompt: 'Write a function that returns the first n Fibonacci numbers as a list.' },
+    { label: 'Word counts', prompt: 'Write a function that counts how often each word occurs in a text.' },
+    { label: 'Binary search', prompt: 'Write a function that finds a value in a sorted list by binary search.' },
+    { label: 'Merge', prompt: 'Write a function that merges two sorted lists into one sorted list.' },
+  ],
+  text: [
+    { label: 'Recursion', prompt: 'Explain recursion in two sentences.' },
+    { label: 'Haiku', prompt: 'Write a haiku about a failing test.' },
+    { label: 'Names', prompt: 'Suggest ten names for a bakery.' },
+  ],
+} satisfies Record<string, Example[]>;
+
+/** The examples of a task. An SQL example opens the sample database and brings its gold query. */
+export async function examplesOf(task: TaskName): Promise<Example[]> {
+  if (task !== 'sql') return EXAMPLES[task];
+  const { sqlExamples, openSample, setGoldQuery } = await import('./sql.ts');
+  return sqlExamples.map(({ label, question, gold }) => ({
+    label,
+    prompt: question,
+    async prepare(): Promise<void> {
+      await openSample();
+      setGoldQuery(gold);
+    },
+  }));
+}

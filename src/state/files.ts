@@ -1,0 +1,33 @@
+import { newId } from './generation.ts';
+import { keep } from './history.ts';
+import { loadModel } from './model.ts';
+import { notify } from './notice.ts';
+import { RUN_FILE_EXTENSION, runFiles } from './sharing/run-files.ts';
+import { type Entry, open } from './viewer.ts';
+import { useWorkspace } from './workspace.ts';
+
+/** Shows a saved run and adds it to the history. A file that cannot be read changes nothing. */
+export async function openRunFile(file: File): Promise<void> {
+  const run = await runFiles.read(file, file.name);
+  const entry: Entry = { id: newId(), createdAt: Date.now(), source: 'file', run };
+  notify(null);
+  open(entry);
+  await keep(entry);
+}
+
+/** Opens whatever was dropped: a checkpoint, saved runs, or databases and predictions. */
+export async function openFiles(files: File[]): Promise<void> {
+  if (files.some(({ name }) => name.endsWith('.safetensors'))) {
+    await loadModel(files);
+    return;
+  }
+  const runs = files.filter(({ name }) => name.toLowerCase().endsWith(RUN_FILE_EXTENSION));
+  const others = files.filter((file) => !runs.includes(file));
+  if (others.length > 0) {
+    const { batch } = await (await import('./sql.ts')).openDroppedFiles(others);
+    if (batch) useWorkspace.setState({ view: 'batch' });
+    else if (useWorkspace.getState().view !== 'batch')
+      useWorkspace.setState({ view: 'run', task: 'sql', side: 'database' });
+  }
+  for (const file of runs) await openRunFile(file);
+}

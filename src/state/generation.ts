@@ -1,0 +1,141 @@
+import { create } from 'zustand';
+import { resolveSettings } from '../decoding/settings.ts';
+import { applyEvents, type Run, type RunRequest, type TraceEvent } from '../decoding/trace.ts';
+import type { Engine } from '../engine/client.ts';
+import { keep } from './history.ts';
+import { requireEngine, takeTurn } from './model.ts';
+import { act, notify, useNotice } from './notice.ts';
+import { prepareRequest } from './prepare.ts';
+import { answerOf, type Entry, type Provenance, refresh } from './viewer.ts';
+import { markAsRun } from './workspace.ts';
+
+/** The page shares the processor with the model, so it draws a run no more often than this. */
+const DRAW_INTERVAL_MS = 100;
+
+interface Generation {
+  status: 'idle' | 'running' | 'paused';
+  /** The run in progress, once it has started. */
+  live: Entry | null;
+}
+
+export const useGeneration = create<Generation>(() => ({ status: 'idle', live: null }));
+
+export interface Plan {
+  request: RunRequest;
+  /** For SQL: use the message as the user has edited it. */
+  editedMessage?: boolean;
+  fork?: Provenance['fork'];
+  paused?: boolean;
+  /** Called once, when the request has been accepted and its run exists. */
+  onStart(entry: Entry): void;
+  onUpdate?(entry: Entry): void;
+}
+
+interface Hand {
+  engine: Engine | null;
+  stopped: boolean;
+  discarded: boolean;
+}
+
+/** The hand on the newest run, whether it has begun or still waits for its turn. */
+let newest: Hand | undefined;
+
+/**
+ * Stops any run in progress, then makes this one and keeps it in the history. `entry` is null if it was stopped before
+ * it began. A request that cannot be run throws before anything on the page changes.
+ */
+export async function generate(plan: Plan): Promise<{ entry: Entry | null; stopped: boolean }> {
+  resolveSettings(plan.request.settings, {}, requireEngine().info.vocabSize);
+  stop();
+  const hand: Hand = { engine: null, stopped: false, discarded: false };
+  newest = hand;
+  useGeneration.setState({ status: plan.paused ? 'paused' : 'running' });
+  try {
+    const entry = await takeTurn(() => follow(plan, hand));
+    if (entry && !hand.discarded) void act(() => keep(entry));
+    return { entry, stopped: hand.stopped };
+  } finally {
+    if (newest === hand) useGeneration.setState({ status: 'idle', live: null });
+  }
+}
+
+async function follow(plan: Plan, hand: Hand): Promise<Entry | null> {
+  const engine = requireEngine();
+  const { request, checkQuery, onAnswer } = await prepareRequest(plan.request, engine, plan.editedMessage ?? false);
+  if (hand.stopped) return null;
+
+  const provenance = {
+    id: newId(),
+    createdAt: Date.now(),
+    source: 'live' as const,
+    ...(plan.fork && { fork: plan.fork }),
+  };
+  let run: Run | null = null;
+  let entry: Entry | null = null;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let drawnAt = 0;
+
+  const draw = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    if (!run?.attempts.length) return;
+    const isFirst = !entry;
+    entry = { ...provenance, run };
+    // Until there is a token to show, drawing is cheap and the first token should not wait.
+    if (run.attempts[0]!.steps.length > 0) drawnAt = performance.now();
+    if (isFirst) {
+      if (useNotice.getState()?.tone === 'bad') notify(null);
+      markAsRun(request.task, request.prompt);
+      plan.onStart(entry);
+    }
+    useGeneration.setState({ live: entry });
+    refresh(entry);
+    plan.onUpdate?.(entry);
+  };
+  const onEvents = (events: TraceEvent[]): void => {
+    run = applyEvents(run, events);
+    timer ??= setTimeout(draw, drawnAt + DRAW_INTERVAL_MS - performance.now());
+  };
+
+  hand.engine = engine;
+  const paused = useGeneration.getState().status === 'paused';
+  try {
+    await engine.generate(request, { onEvents, paused, ...(checkQuery && { checkQuery }) });
+  } finally {
+    hand.engine = null;
+    draw();
+  }
+  onAnswer?.(answerOf(run!)!.end!.verdict.output);
+  return entry;
+}
+
+export function newId(): string {
+  return crypto.getRandomValues(new Uint32Array(3)).join('-');
+}
+
+/** Ends the run in progress within one model pass. With `discard`, it is left out of the history. */
+export function stop({ discard = false } = {}): void {
+  if (!newest || newest.stopped) return;
+  newest.stopped = true;
+  newest.discarded = discard;
+  newest.engine?.stop();
+}
+
+export function pause(): void {
+  steer('paused', (engine) => engine.pause());
+}
+
+export function resume(): void {
+  steer('running', (engine) => engine.resume());
+}
+
+/** Lets one more token through, and holds there. */
+export function step(): void {
+  steer('paused', (engine) => engine.step());
+}
+
+function steer(status: Generation['status'], command: (engine: Engine) => void): void {
+  if (useGeneration.getState().status === 'idle') return;
+  useGeneration.setState({ status });
+  if (newest?.engine) command(newest.engine);
+}

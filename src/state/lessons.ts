@@ -1,0 +1,73 @@
+import { create } from 'zustand';
+import { compareEntries } from './compare.ts';
+import { requireEngine } from './model.ts';
+import { RUN_FILE_EXTENSION, runFiles } from './sharing/run-files.ts';
+import { runPrompt } from './steering.ts';
+import { type Entry, getFocus, open, show } from './viewer.ts';
+import { type Tint, useWorkspace } from './workspace.ts';
+
+/** A lesson as `public/lessons/index.json` lists it. */
+export interface Lesson {
+  title: string;
+  summary: string;
+  tint: Tint;
+  /** Its recordings. The last one shows the point, and the lesson opens on it. */
+  takes: Take[];
+}
+
+export interface Take {
+  /** The name of its run file, and the id of its run. */
+  id: string;
+  label: string;
+  /** What to see in this recording. */
+  text: string;
+  /** The token to look at. */
+  attempt: number;
+  token: number;
+}
+
+export const useLessons = create<{ lessons: Lesson[] }>(() => ({ lessons: [] }));
+
+async function fetchLessonFile(name: string): Promise<Response> {
+  const response = await fetch(`lessons/${name}`);
+  if (!response.ok) throw new Error(`The lesson file ${name} could not be fetched (HTTP ${response.status}).`);
+  return response;
+}
+
+export async function loadLessons(): Promise<void> {
+  useLessons.setState({ lessons: await (await fetchLessonFile('index.json')).json() });
+}
+
+async function entryOf({ id }: Take): Promise<Entry> {
+  const name = id + RUN_FILE_EXTENSION;
+  const run = await runFiles.read(await (await fetchLessonFile(name)).blob(), name);
+  return { id, createdAt: Date.now(), source: 'lesson', run };
+}
+
+/** Shows a recording at its telling token, and sets the controls so that Run makes it again. */
+export async function openLesson(lesson: Lesson, take = lesson.takes.at(-1)!): Promise<void> {
+  open(await entryOf(take), { attempt: take.attempt, token: take.token });
+  useWorkspace.setState({ tint: lesson.tint });
+}
+
+/** Shows a recording and leaves the controls alone. */
+export async function restoreLesson(take: Take): Promise<void> {
+  const entry = await entryOf(take);
+  show(entry.run.request.task, entry, { attempt: take.attempt, token: take.token });
+}
+
+export async function compareLesson(lesson: Lesson): Promise<void> {
+  compareEntries(await Promise.all(lesson.takes.map(entryOf)));
+}
+
+/** The lesson and the recording with this run id, if it is a lesson's. */
+export function findTake(lessons: Lesson[], id: string): { lesson: Lesson; take: Take } | undefined {
+  return lessons.flatMap((lesson) => lesson.takes.map((take) => ({ lesson, take }))).find(({ take }) => take.id === id);
+}
+
+/** Runs a lesson's prompt and settings on the loaded model. Without one, it offers the model of the recording. */
+export async function runLessonLive(lesson: Lesson, take: Take): Promise<void> {
+  await openLesson(lesson, take);
+  requireEngine(getFocus()!.run.model.name);
+  await runPrompt();
+}

@@ -1,0 +1,102 @@
+import { create } from 'zustand';
+import type { Engine } from '../engine/client.ts';
+import { type LoadOptions, type LoadProgress, ModelError, type ModelInfo, type ModelSource } from '../model/info.ts';
+import { fallbackFor, loadLabel, RECOMMENDED_MODEL, shortName } from './catalogue.ts';
+import { type NoticeAction, RemediableError } from './notice.ts';
+import { createQueue } from './queue.ts';
+import { useWorkspace } from './workspace.ts';
+
+export interface Loading {
+  name: string;
+  /** Null until the first report. */
+  progress: LoadProgress | null;
+  bytesPerSecond: number | null;
+}
+
+interface ModelState {
+  engine: Engine | null;
+  loading: Loading | null;
+  /** What the picker asks for. */
+  options: Required<Pick<LoadOptions, 'backend' | 'weights'>>;
+}
+
+export const useModel = create<ModelState>(() => ({
+  engine: null,
+  loading: null,
+  options: { backend: 'auto', weights: 'auto' },
+}));
+
+/** The engine does one thing at a time, so whatever uses it waits here for its turn. */
+export const takeTurn = createQueue();
+
+const PROGRESS_INTERVAL_MS = 200;
+
+let load: AbortController | undefined;
+
+/** Loads a model in place of the present one, which stays if the load fails or is cancelled. */
+export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<ModelInfo> {
+  cancelLoad();
+  load = new AbortController();
+  const { signal } = load;
+  const name = typeof source === 'string' ? shortName(source) : 'your checkpoint';
+  useModel.setState({ loading: { name, progress: null, bytesPerSecond: null } });
+  try {
+    const [{ Engine }, { warmUpPython }] = await Promise.all([
+      import('../engine/client.ts'),
+      import('../python/cpython.ts'),
+    ]);
+    warmUpPython();
+    const hooks = { signal, onProgress: progressReporter(name, signal) };
+    const engine = await Engine.load(source, options ?? useModel.getState().options, hooks);
+    const previous = useModel.getState().engine;
+    useModel.setState({ engine });
+    if (typeof source === 'string') useWorkspace.setState({ lastModel: source });
+    previous?.stop();
+    void takeTurn(() => previous?.dispose());
+    return engine.info;
+  } catch (error) {
+    const next = error instanceof ModelError && error.fault === 'refused' && fallbackFor(String(source));
+    throw next ? new RemediableError(error.message, offerToLoad(next.id), error) : error;
+  } finally {
+    if (!signal.aborted) useModel.setState({ loading: null });
+  }
+}
+
+export function cancelLoad(): void {
+  load?.abort();
+  useModel.setState({ loading: null });
+}
+
+function progressReporter(name: string, signal: AbortSignal): (progress: LoadProgress) => void {
+  let stageStart: (LoadProgress & { time: number }) | undefined;
+  let reportedAt = 0;
+  return (progress) => {
+    const time = performance.now();
+    if (stageStart?.stage !== progress.stage) stageStart = { ...progress, time };
+    else if (time - reportedAt < PROGRESS_INTERVAL_MS) return;
+    reportedAt = time;
+    const bytesPerSecond = (1000 * (progress.loaded - stageStart.loaded)) / (time - stageStart.time) || null;
+    if (!signal.aborted && useModel.getState().loading)
+      useModel.setState({ loading: { name, progress, bytesPerSecond } });
+  };
+}
+
+export function offerToLoad(id: string): NoticeAction {
+  return { label: loadLabel(id), perform: () => loadModel(id) };
+}
+
+/** The model that one click loads: the one used last, or else the recommended one. */
+export function suggestedModel(): string {
+  return useWorkspace.getState().lastModel ?? RECOMMENDED_MODEL.id;
+}
+
+/** The loaded model's engine. Without one, throws an error that offers to load `suggestion`. */
+export function requireEngine(suggestion = suggestedModel()): Engine {
+  const { engine, loading } = useModel.getState();
+  if (engine) return engine;
+  if (loading) throw new Error(`No model is loaded yet: ${loading.name} is on its way.`);
+  throw new RemediableError(
+    'No model is loaded. It runs in this browser, after one download.',
+    offerToLoad(suggestion),
+  );
+}

@@ -1,0 +1,48 @@
+import { create } from 'zustand';
+
+export interface NoticeAction {
+  label: string;
+  perform(): unknown;
+}
+
+export interface PageNotice {
+  tone: 'accent' | 'bad';
+  message: string;
+  action?: NoticeAction | undefined;
+}
+
+/** An error that comes with a way out, which its notice shows as a button. */
+export class RemediableError extends Error {
+  readonly remedy: NoticeAction;
+
+  constructor(message: string, remedy: NoticeAction, cause?: unknown) {
+    super(message, { cause });
+    this.remedy = remedy;
+  }
+}
+
+/** The one message under the header. A new one replaces it. */
+export const useNotice = create<PageNotice | null>(() => null);
+
+export function notify(notice: PageNotice | null): void {
+  useNotice.setState(notice, true);
+}
+
+/** Shows an error's message. A cancellation is not an error. */
+export function notifyOf(error: unknown): void {
+  if (error instanceof DOMException && error.name === 'AbortError') return;
+  notify({
+    tone: 'bad',
+    message: error instanceof Error ? error.message : String(error),
+    action: error instanceof RemediableError ? error.remedy : undefined,
+  });
+}
+
+/** Performs a control's action, and shows whatever it throws. */
+export async function act(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    notifyOf(error);
+  }
+}

@@ -1,0 +1,36 @@
+import type { RunRequest } from '../decoding/trace.ts';
+import type { Engine } from '../engine/client.ts';
+import type { CheckQuery } from '../sql/task.ts';
+import type { PromptBudget } from './sql.ts';
+
+/** Room for the chat template, its system message and the opening of the answer. */
+const TEMPLATE_TOKENS = 96;
+
+interface Prepared {
+  request: RunRequest;
+  checkQuery?: CheckQuery;
+  /** Takes the final answer. */
+  onAnswer?(output: string): void;
+}
+
+/** Completes a request with what its task needs from the page. An SQL branch keeps the message of its parent. */
+export async function prepareRequest(request: RunRequest, engine: Engine, edited: boolean): Promise<Prepared> {
+  if (request.task !== 'sql') return { request };
+  const sql = await import('./sql.ts');
+  const onAnswer = sql.setPredictedQuery;
+  if (request.branch && request.database !== undefined) {
+    return { request, checkQuery: sql.queryChecker(request.database), onAnswer };
+  }
+  const budget = promptBudget(engine, request.settings.max_new_tokens);
+  const { checkQuery, ...prompt } = await sql.prepareSqlRun(request.prompt, request.database, budget, { edited });
+  return { request: { ...request, ...prompt }, checkQuery, onAnswer };
+}
+
+/** The room for an SQL message. The answer's budget takes at most a quarter of the context from it. */
+export function promptBudget(engine: Engine, answerTokens: number): PromptBudget {
+  const { contextLength } = engine.info;
+  return {
+    tokens: contextLength - Math.min(answerTokens, Math.floor(contextLength / 4)) - TEMPLATE_TOKENS,
+    countTokens: (text) => engine.countTokens(text),
+  };
+}

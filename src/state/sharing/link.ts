@@ -1,0 +1,41 @@
+import * as z from 'zod/mini';
+import { PRESETS } from '../../decoding/presets.ts';
+import type { RunRequest } from '../../decoding/trace.ts';
+import { changesFrom } from '../differences.ts';
+import { parseVersioned, settingsSchema, taskSchema } from './schemas.ts';
+
+const FORMAT = 1;
+const PREFIX = '#share=';
+const LONGEST_FRAGMENT = 200_000;
+
+/** All that a link carries. */
+export type Shared = Pick<RunRequest, 'task' | 'prompt' | 'language' | 'settings'>;
+
+const linkSchema: z.ZodMiniType<Shared> = z.object({
+  task: taskSchema,
+  prompt: z.string(),
+  language: z.exactOptional(z.string()),
+  settings: settingsSchema,
+});
+
+/** The URL fragment for a request. Its database, and the message made from it, are left out. */
+export function writeFragment({ task, prompt, language, settings }: Shared): string {
+  const shared = { format: FORMAT, task, prompt, language, settings: changesFrom(PRESETS.reference, settings) };
+  const bytes = new TextEncoder().encode(JSON.stringify(shared));
+  return withinLimit(PREFIX + z.util.uint8ArrayToBase64url(bytes));
+}
+
+/** What a URL fragment carries, or null if it is not a link of ours. Throws if it is damaged, oversized or newer. */
+export function readFragment(fragment: string): Shared | null {
+  if (!fragment.startsWith(PREFIX)) return null;
+  const encoded = withinLimit(fragment).slice(PREFIX.length);
+  if (!z.base64url().safeParse(encoded).success) throw new Error('This link is damaged: it is cut short or altered.');
+  const json = new TextDecoder().decode(z.util.base64urlToUint8Array(encoded));
+  return parseVersioned('This link', json, FORMAT, linkSchema);
+}
+
+function withinLimit(fragment: string): string {
+  if (fragment.length <= LONGEST_FRAGMENT) return fragment;
+  const [length, limit] = [fragment.length, LONGEST_FRAGMENT].map((count) => count.toLocaleString('en'));
+  throw new Error(`This link is too long: it has ${length} characters, and the limit is ${limit}.`);
+}

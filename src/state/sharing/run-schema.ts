@@ -1,0 +1,129 @@
+import * as z from 'zod/mini';
+import { PENALTIES, type Run } from '../../decoding/trace.ts';
+import { settingsSchema, taskSchema } from './schemas.ts';
+
+/** More than any model's context or vocabulary that a browser can hold. */
+const MOST_STEPS = 2 ** 16;
+const LARGEST_VOCABULARY = 2 ** 21;
+
+const { exactOptional: optional } = z;
+const count = z.int().check(z.gte(0));
+const attemptNumber = z.int().check(z.gte(1), z.lte(3));
+const tokenId = z.int().check(z.gte(0), z.lt(LARGEST_VOCABULARY));
+const list = <Item extends z.ZodMiniType>(item: Item, most: number) => z.array(item).check(z.maxLength(most));
+
+/** JSON has no infinities, so they are written as text. */
+const logit = z.union([z.number(), z.pipe(z.literal(['Infinity', '-Infinity', 'NaN']), z.transform(Number))]);
+
+const packed = <Numbers>(Type: new (buffer: ArrayBuffer) => Numbers) =>
+  z.pipe(
+    z
+      .pipe(z.base64(), z.transform(z.util.base64ToUint8Array))
+      .check(z.refine((bytes) => bytes.length % 4 === 0, 'expected four bytes for each number')),
+    z.transform((bytes) => new Type(bytes.buffer as ArrayBuffer)),
+  );
+
+const stopReason = z.literal(['eos', 'stop_token', 'stop_string', 'fence', 'function', 'budget', 'context', 'user']);
+
+const row = z.object({
+  ids: packed(Uint32Array),
+  logits: packed(Float32Array),
+  floor: logit,
+  tail: packed(Float32Array),
+});
+
+const candidate = z.object({
+  id: tokenId,
+  rawLogit: logit,
+  terms: z.partialRecord(z.enum(PENALTIES), logit),
+  logit,
+  rawProbability: z.number(),
+  probability: z.number(),
+  removedBy: z.nullable(z.literal(['top_k', 'top_p', 'min_p'])),
+});
+
+const stop = z.object({
+  rule: stopReason,
+  status: z.literal(['waiting', 'near', 'fired']),
+  detail: z.string(),
+  progress: optional(z.number()),
+});
+
+const step = z.object({
+  id: tokenId,
+  text: z.string().check(z.maxLength(1024)),
+  confidence: z.number(),
+  entropy: z.number(),
+  draw: z.nullable(z.number()),
+  changedBy: z.nullable(z.literal(['penalty', 'sampling', 'user'])),
+  insteadOf: optional(tokenId),
+  candidates: list(candidate, 256),
+  pass: count,
+  elapsedMs: z.number(),
+  stops: list(stop, 16),
+  row,
+  outline: optional(list(z.object({ kind: z.string(), label: z.string(), from: count, depth: count }), MOST_STEPS)),
+  faults: optional(list(z.object({ from: count, to: count }), MOST_STEPS)),
+});
+
+const verdict = z.object({
+  output: z.string(),
+  valid: z.boolean(),
+  completionScore: z.number(),
+  problem: optional(z.object({ message: z.string(), line: optional(z.int()), column: optional(z.int()) })),
+});
+
+const attempt = z.object({
+  number: attemptNumber,
+  sampling: z.object({ temperature: z.number(), top_k: z.int(), top_p: z.number(), min_p: z.number() }),
+  steps: list(step, MOST_STEPS),
+  end: z.object({ stopReason, keep: count, verdict, modelPasses: count }),
+});
+
+/** A finished run, as format 1 holds it. A field added to the trace must be optional here, or be given a default. */
+export const runSchema: z.ZodMiniType<Run> = z.object({
+  request: z.object({
+    task: taskSchema,
+    prompt: z.string(),
+    language: optional(z.string()),
+    database: optional(z.string()),
+    message: optional(z.string()),
+    settings: settingsSchema,
+    branch: optional(
+      z.object({ attempt: attemptNumber, tokenIds: list(tokenId, MOST_STEPS), text: optional(z.string()) }),
+    ),
+  }),
+  model: z.object({
+    name: z.string(),
+    backend: z.string(),
+    weights: z.string(),
+    vocabSize: z.int().check(z.gte(1), z.lte(LARGEST_VOCABULARY)),
+    contextLength: count,
+    eosIds: list(tokenId, 256),
+    padId: z.nullable(tokenId),
+  }),
+  promptText: z.string(),
+  promptTokens: count,
+  promptRead: count,
+  labels: z.record(z.string().check(z.regex(/^\d+$/)), z.string()),
+  attempts: list(attempt, 3),
+  outcome: z.object({ finalAttempt: attemptNumber, usedRetry: z.boolean(), elapsedMs: z.number() }),
+});
+
+/** The first way in which a well-formed run contradicts itself, if it does. */
+export function contradictionIn({ attempts, outcome, model }: Run): string | undefined {
+  if (!attempts.some(({ number }) => number === outcome?.finalAttempt)) return 'its final attempt is missing';
+  if (attempts.some(({ number }, index) => number !== attempts[0]!.number + index)) {
+    return 'its attempts are out of order';
+  }
+  for (const { number, steps } of attempts) {
+    for (const [index, { id, candidates, row }] of steps.entries()) {
+      const place = `token ${index + 1} of attempt ${number}`;
+      if (!candidates.some((rival) => rival.id === id)) return `${place} is not among its own candidates`;
+      const rising = row.ids.every((next, at) => next < model.vocabSize && (at === 0 || next > row.ids[at - 1]!));
+      const whole = row.logits.length === row.ids.length && row.tail.length % 2 === 0 && row.ids.includes(id);
+      if (!rising || !whole || row.logits.some(Number.isNaN)) return `the stored logits of ${place} are not a row`;
+    }
+  }
+  return undefined;
+}

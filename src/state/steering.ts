@@ -1,0 +1,91 @@
+import type { Settings } from '../decoding/settings.ts';
+import type { RunModel } from '../decoding/trace.ts';
+import { CATALOGUE, shortName } from './catalogue.ts';
+import { generate, step, stop, useGeneration } from './generation.ts';
+import { keep } from './history.ts';
+import { offerToLoad, requireEngine, useModel } from './model.ts';
+import { act, RemediableError } from './notice.ts';
+import { type Entry, type Focus, getFocus, show } from './viewer.ts';
+import { requestOfControls, useWorkspace } from './workspace.ts';
+
+/** Runs the prompt and settings in the controls. With `oneToken` it holds after the first token. */
+export async function runPrompt({ oneToken = false } = {}): Promise<void> {
+  const request = requestOfControls();
+  requireEngine();
+  if (request.prompt.trim() === '') throw new Error('The prompt is empty. Type one, or choose an example.');
+  await generate({
+    request,
+    editedMessage: true,
+    paused: oneToken,
+    onStart(entry): void {
+      show(request.task, entry);
+      if (oneToken) step();
+    },
+  });
+}
+
+/** One more token of the run in progress, or the first token of a new one. */
+export async function stepForward(): Promise<void> {
+  if (useGeneration.getState().status === 'idle') await runPrompt({ oneToken: true });
+  else step();
+}
+
+/** Takes back the chosen token and all after it, and holds there. */
+export async function stepBack(): Promise<void> {
+  const focus = getFocus();
+  if (!focus || focus.index < 0) return;
+  const { entry, run, attempt, index } = focus;
+  const losesOneToken = isLive(entry) && run.attempts.length === 1 && index === attempt.steps.length - 1;
+  await branch(focus, index, { paused: true, replace: losesOneToken, settings: run.request.settings });
+}
+
+/** Branches at the chosen token, with a candidate or typed text in its place. A paused run stays paused. */
+export async function force(replacement: { id: number } | { text: string }): Promise<void> {
+  const focus = getFocus();
+  if (focus) await branch(focus, focus.index, { ...replacement, paused: useGeneration.getState().status === 'paused' });
+}
+
+/** Keeps the tokens before `index`, and goes on from there with the settings in the controls. */
+export async function continueFrom(index: number): Promise<void> {
+  const focus = getFocus();
+  if (focus) await branch(focus, index, {});
+}
+
+interface BranchOptions {
+  id?: number;
+  text?: string;
+  settings?: Settings;
+  paused?: boolean;
+  /** Takes the place of the run in progress, instead of standing beside it. */
+  replace?: boolean;
+}
+
+async function branch({ entry, run, attempt }: Focus, at: number, options: BranchOptions): Promise<void> {
+  const { id, text, paused = false, replace = false, settings = useWorkspace.getState().settings } = options;
+  requireModel(run.model);
+  const tokenIds = [...attempt.steps.slice(0, at).map((kept) => kept.id), ...(id === undefined ? [] : [id])];
+  const inherited = entry.fork && { ...entry.fork, at: Math.min(entry.fork.at, at) };
+  if (replace) stop({ discard: true });
+  if (run.outcome) void act(() => keep(entry));
+  await generate({
+    request: { ...run.request, settings, branch: { attempt: attempt.number, tokenIds, ...(text && { text }) } },
+    fork: replace ? inherited : { root: entry.fork?.root ?? entry.id, at },
+    paused,
+    onStart(branched): void {
+      show(run.request.task, branched);
+      useWorkspace.setState({ settings });
+    },
+  });
+}
+
+function isLive(entry: Entry): boolean {
+  return useGeneration.getState().live?.id === entry.id;
+}
+
+/** Token ids mean nothing to another model, so a branch needs the one that made the run. */
+function requireModel({ name, vocabSize }: RunModel): void {
+  const loaded = useModel.getState().engine?.info;
+  if (loaded?.name === name && loaded.vocabSize === vocabSize) return;
+  const message = `To branch from this run, load the model that made it: ${shortName(name)}.`;
+  throw CATALOGUE.some(({ id }) => id === name) ? new RemediableError(message, offerToLoad(name)) : new Error(message);
+}

@@ -1,0 +1,105 @@
+import { create } from 'zustand';
+import { useShallow } from 'zustand/react/shallow';
+import type { Attempt, Run, TaskName } from '../decoding/trace.ts';
+import { adopt, useWorkspace } from './workspace.ts';
+
+/** Where a run came from. */
+export interface Provenance {
+  id: string;
+  createdAt: number;
+  /** `live` was made in this browser; the others are recordings. */
+  source: 'live' | 'file' | 'lesson';
+  /** For a branch: the id of the run that it descends from, and the index of the token at which it left its parent. */
+  fork?: { root: string; at: number };
+}
+
+export interface Entry extends Provenance {
+  run: Run;
+}
+
+/** A place in a run. Null follows the answer: the newest or final attempt, and its last token. */
+export interface Cursor {
+  attempt: number | null;
+  token: number | null;
+  /** In a replay, the tokens after the cursor are not shown yet. */
+  replay: 'off' | 'playing' | 'paused';
+}
+
+type Shown = Cursor & { entry: Entry };
+
+/** The run on show for each task. */
+export const useViewer = create<Partial<Record<TaskName, Shown | undefined>>>(() => ({}));
+
+const FOLLOW: Cursor = { attempt: null, token: null, replay: 'off' };
+
+/** Puts a run, or nothing, on show for a task. */
+export function show(task: TaskName, entry: Entry | null, cursor: Partial<Cursor> = {}): void {
+  useViewer.setState({ [task]: entry ? { ...FOLLOW, ...cursor, entry } : undefined });
+  useWorkspace.setState(({ shown }) => ({ shown: { ...shown, [task]: entry?.id ?? '' } }));
+}
+
+/** Shows a run and sets the controls to its prompt and settings. */
+export function open(entry: Entry, cursor?: Partial<Cursor>): void {
+  show(entry.run.request.task, entry, cursor);
+  adopt(entry.run.request);
+}
+
+/** Replaces a run with its later self, if it is on show. */
+export function refresh(entry: Entry): void {
+  const { task } = entry.run.request;
+  const shown = useViewer.getState()[task];
+  if (shown?.entry.id === entry.id) useViewer.setState({ [task]: { ...shown, entry } });
+}
+
+export function moveCursor(change: Partial<Cursor>): void {
+  const { task } = useWorkspace.getState();
+  const shown = useViewer.getState()[task];
+  if (shown) useViewer.setState({ [task]: { ...shown, ...change } });
+}
+
+/** What the views look at. */
+export interface Focus {
+  entry: Entry;
+  run: Run;
+  attempt: Attempt;
+  /** The chosen token. It is -1 while the attempt has none. */
+  index: number;
+  replay: Cursor['replay'];
+}
+
+/** The attempt that is the answer, or the newest while the run goes on. */
+export function answerOf({ attempts, outcome }: Run): Attempt | undefined {
+  return attempts.find(({ number }) => number === outcome?.finalAttempt) ?? attempts.at(-1);
+}
+
+function focusOf(shown: Shown | undefined): Focus | null {
+  if (!shown) return null;
+  const { entry, token, replay } = shown;
+  const attempt = entry.run.attempts.find(({ number }) => number === shown.attempt) ?? answerOf(entry.run);
+  if (!attempt) return null;
+  return { entry, run: entry.run, attempt, index: Math.min(token ?? Infinity, attempt.steps.length - 1), replay };
+}
+
+export function getFocus(): Focus | null {
+  return focusOf(useViewer.getState()[useWorkspace.getState().task]);
+}
+
+/** Follows a part of the focus, and renders again only when that part changes. */
+export function useFocus<Part>(pick: (focus: Focus | null) => Part): Part {
+  const task = useWorkspace((workspace) => workspace.task);
+  return useViewer(useShallow((viewer) => pick(focusOf(viewer[task]))));
+}
+
+/** Chooses a token of the attempt on show. Choosing the newest token of a live attempt follows it again. */
+export function selectToken(index: number): void {
+  const focus = getFocus();
+  if (!focus) return;
+  const { number, steps, end } = focus.attempt;
+  if (!end && index >= steps.length - 1) moveCursor(FOLLOW);
+  else moveCursor({ attempt: number, token: Math.max(0, Math.min(index, steps.length - 1)) });
+}
+
+export function selectAttempt(number: number): void {
+  const isLive = !getFocus()?.run.attempts.find((attempt) => attempt.number === number)?.end;
+  moveCursor(isLive ? FOLLOW : { ...FOLLOW, attempt: number });
+}

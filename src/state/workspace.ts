@@ -1,0 +1,126 @@
+import * as z from 'zod/mini';
+import { create } from 'zustand';
+import { PRESETS, type PresetName } from '../decoding/presets.ts';
+import type { Settings } from '../decoding/settings.ts';
+import type { TaskName } from '../decoding/trace.ts';
+import { EXAMPLES } from './examples.ts';
+import { notify } from './notice.ts';
+import type { Shared } from './sharing/link.ts';
+import { settingsSchema, taskSchema } from './sharing/schemas.ts';
+
+const STORAGE_KEY = 'decodescope.workspace';
+
+/** One attempt, so that a retry cannot hide what a setting did. */
+const FIRST_VARIANT: Settings = { ...PRESETS.recommended, max_retries: 1 };
+
+// Each field falls back on its own, so that one bad value loses nothing else.
+const workspaceSchema = z.object({
+  view: z.catch(z.literal(['run', 'compare', 'batch']), 'run'),
+  task: z.catch(taskSchema, 'python'),
+  prompts: z.catch(z.record(taskSchema, z.string()), {
+    python: EXAMPLES.python[0]!.prompt,
+    sql: '',
+    text: EXAMPLES.text[0]!.prompt,
+  }),
+  /** The tasks whose prompt was typed and has not been run, so that history does not hold it. */
+  drafts: z.catch(z.array(taskSchema), []),
+  /** Empty for Python. */
+  language: z.catch(z.string(), ''),
+  /** The preset that resets go back to. */
+  preset: z.catch(z.literal(Object.keys(PRESETS) as PresetName[]), 'recommended'),
+  settings: z.catch(settingsSchema, PRESETS.recommended),
+  /** The columns of the Compare view, and the one that the controls edit there. */
+  variants: z.catch(z.array(settingsSchema).check(z.minLength(2)), [
+    FIRST_VARIANT,
+    { ...FIRST_VARIANT, presence_penalty: 0.9, repetition_penalty: 1.05 },
+  ]),
+  variant: z.catch(z.int(), 1),
+  side: z.catch(z.literal(['database', 'settings', 'history']), 'database'),
+  tint: z.catch(z.literal(['confidence', 'entropy', 'penalty', 'none']), 'confidence'),
+  /** The id of the run on show for each task. */
+  shown: z.catch(z.partialRecord(taskSchema, z.string()), {}),
+  /** The hub id last loaded. */
+  lastModel: z.catch(z.nullable(z.string()), null),
+});
+
+export type Workspace = z.infer<typeof workspaceSchema>;
+export type Tint = Workspace['tint'];
+
+function readStored(): object | null {
+  try {
+    return z.looseObject({}).parse(JSON.parse(localStorage.getItem(STORAGE_KEY)!));
+  } catch {
+    return null;
+  }
+}
+
+const stored = readStored();
+
+export const IS_FIRST_VISIT = stored === null;
+
+/** What the user has typed and chosen. It survives a reload. */
+export const useWorkspace = create<Workspace>(() => workspaceSchema.parse(stored ?? {}));
+
+let saved = true;
+useWorkspace.subscribe((workspace) => {
+  try {
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(workspace));
+    saved = true;
+  } catch {
+    if (saved)
+      notify({ tone: 'bad', message: 'The browser has no room to keep this prompt, so a reload will lose it.' });
+    saved = false;
+  }
+});
+
+export function setPrompt(prompt: string): void {
+  useWorkspace.setState(({ task, prompts, drafts }) => ({
+    prompts: { ...prompts, [task]: prompt },
+    drafts: [...new Set([...drafts, task])],
+  }));
+}
+
+/** Notes that a task's prompt is now safe in a run. */
+export function markAsRun(task: TaskName, prompt: string): void {
+  const { prompts, drafts } = useWorkspace.getState();
+  if (prompts[task] === prompt) useWorkspace.setState({ drafts: drafts.filter((draft) => draft !== task) });
+}
+
+/** The request that the controls describe. */
+export function requestOfControls(): Shared {
+  const workspace = useWorkspace.getState();
+  const { task, prompts } = workspace;
+  const language = task === 'python' && workspace.language.trim();
+  return { task, prompt: prompts[task], settings: editedSettings(workspace), ...(language && { language }) };
+}
+
+/** The settings that the controls show: in the Compare view, those of the chosen column. */
+export function editedSettings({ view, variants, variant, settings }: Workspace): Settings {
+  return view === 'compare' ? (variants[variant] ?? variants[0]!) : settings;
+}
+
+/** Sets the controls to a request. With `announcement`, or if that replaces a draft, a notice offers to undo it. */
+export function adopt({ task, prompt, language, settings }: Shared, announcement?: string): void {
+  const { shown: _shown, lastModel: _lastModel, ...before } = useWorkspace.getState();
+  const losesDraft = before.drafts.includes(task) && ![prompt, ''].includes(before.prompts[task]);
+  useWorkspace.setState({
+    view: 'run',
+    task,
+    prompts: { ...before.prompts, [task]: prompt },
+    language: task === 'python' ? (language ?? '') : before.language,
+    preset: settings.checks === 'reference' ? 'reference' : 'recommended',
+    settings,
+  });
+  markAsRun(task, prompt);
+  const message = announcement ?? (losesDraft && 'The prompt that you typed has been replaced.');
+  if (message) {
+    notify({ tone: 'accent', message, action: { label: 'Undo', perform: () => useWorkspace.setState(before) } });
+  }
+}
+
+/** Replaces the prompt alone, with the same offer to undo. */
+export function adoptPrompt(prompt: string): void {
+  const { view, settings } = useWorkspace.getState();
+  adopt({ ...requestOfControls(), prompt, settings });
+  useWorkspace.setState({ view });
+}
