@@ -1,10 +1,85 @@
+import './layout.css';
 import type { ReactNode } from 'react';
+import { act, notify, useNotice } from '../state/notice.ts';
+import { useWorkspace } from '../state/workspace.ts';
+import { Answer } from './answer/Answer.tsx';
+import { Boundary } from './common/Boundary.tsx';
+import { Button } from './common/Button.tsx';
+import { Notice } from './common/Notice.tsx';
+import { Compare } from './compare/Compare.tsx';
+import { DropZone } from './DropZone.tsx';
+import { Header } from './header/Header.tsx';
+import { Inspector } from './inspector/Inspector.tsx';
+import { Prompt } from './prompt/Prompt.tsx';
+import { useShortcuts } from './shortcuts.ts';
+import { Sidebar } from './sidebar/Sidebar.tsx';
+import { BatchView, ScorePanel } from './sql-views.ts';
+import { Watch } from './watch/Watch.tsx';
 
 /** The whole page. */
 export function App(): ReactNode {
+  const view = useWorkspace((workspace) => workspace.view);
+  const task = useWorkspace((workspace) => workspace.task);
+  useShortcuts();
   return (
-    <main>
-      <h1>Decodescope</h1>
-    </main>
+    <>
+      <Header />
+      <main className="workspace" data-view={view} data-task={task}>
+        <PageNotice />
+        <Boundary key={view}>
+          {view === 'batch' ? (
+            <div className="batch-page">
+              <BatchView />
+            </div>
+          ) : (
+            <>
+              <Sidebar />
+              <div className="centre">
+                <Prompt />
+                {view === 'compare' ? <Compare /> : <Answer />}
+                {view === 'run' && task === 'sql' && (
+                  <div className="scoring">
+                    <Boundary>
+                      <ScorePanel />
+                    </Boundary>
+                  </div>
+                )}
+              </div>
+              {view === 'run' && (
+                <div className="details">
+                  <Inspector />
+                  <Watch />
+                </div>
+              )}
+            </>
+          )}
+        </Boundary>
+      </main>
+      <DropZone />
+    </>
+  );
+}
+
+function PageNotice(): ReactNode {
+  const notice = useNotice();
+  if (!notice) return null;
+  const { tone, message, action } = notice;
+  const dismiss = (): void => notify(null);
+  const answer = action && (
+    <Button
+      onClick={() => {
+        dismiss();
+        void act(action.perform);
+      }}
+    >
+      {action.label}
+    </Button>
+  );
+  return (
+    <div className="page-notice">
+      <Notice tone={tone} actions={answer} onDismiss={dismiss}>
+        {message}
+      </Notice>
+    </div>
   );
 }

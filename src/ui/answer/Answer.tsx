@@ -1,0 +1,89 @@
+import './answer.css';
+import type { ReactNode } from 'react';
+import type { Run } from '../../decoding/trace.ts';
+import { shortName } from '../../state/catalogue.ts';
+import { useGeneration } from '../../state/generation.ts';
+import { type Focus, selectAttempt, selectToken, useFocus } from '../../state/viewer.ts';
+import { useWhatIf } from '../../state/what-if.ts';
+import { useWorkspace } from '../../state/workspace.ts';
+import { Badge } from '../common/Badge.tsx';
+import { Tabs } from '../common/Tabs.tsx';
+import { VerdictMark } from '../common/VerdictMark.tsx';
+import { backendName, whole } from '../format.ts';
+import { LessonBanner } from '../lessons/LessonBanner.tsx';
+import { Timeline } from '../timeline/Timeline.tsx';
+import { Branches } from './Branches.tsx';
+import { Code } from './Code.tsx';
+import { TintChoice } from './TintChoice.tsx';
+import { VerdictLine } from './VerdictLine.tsx';
+import { WhatIfBar } from './WhatIfBar.tsx';
+
+const HINTS = {
+  python: 'Run the prompt to watch the function being written, or open a lesson to explore a recorded run.',
+  sql: 'Ask a question to watch its query being written. Queries can be scored below without a model.',
+  text: 'Run the prompt to watch the answer being written, token by token.',
+};
+
+/** The run on show: its attempts, the code of one, and that one's timeline. */
+export function Answer(): ReactNode {
+  const focus = useFocus((shown) => shown);
+  const task = useWorkspace((workspace) => workspace.task);
+  if (!focus) return <p className="empty">{HINTS[task]}</p>;
+
+  const { entry, run, attempt } = focus;
+  const tabs = run.attempts.map(({ number, end }) => ({
+    value: number,
+    label: (
+      <>
+        Attempt {number} {end && <VerdictMark valid={end.verdict.valid} />}
+      </>
+    ),
+  }));
+  return (
+    <section className="answer" aria-label="Answer">
+      <LessonBanner id={entry.id} />
+      <div className="bar answer-bar">
+        <Tabs label="Attempts" value={attempt.number} tabs={tabs} onChange={selectAttempt} />
+        <Origin {...focus} />
+        <TintChoice />
+      </div>
+      <Branches id={entry.id} fork={entry.fork} />
+      {attempt.steps.length === 0 && !attempt.end ? <Waiting run={run} /> : <ShownCode {...focus} />}
+      <WhatIfBar />
+      {attempt.end && focus.replay === 'off' && <VerdictLine run={run} attempt={attempt} end={attempt.end} />}
+      <Timeline {...focus} />
+    </section>
+  );
+}
+
+function ShownCode({ run, attempt, index, replay }: Focus): ReactNode {
+  const parting = useWhatIf((whatIf) => whatIf?.parting ?? null);
+  const length = replay === 'off' ? attempt.steps.length : index + 1;
+  return <Code label="Tokens of the answer" {...{ run, attempt, length, index, parting }} onSelect={selectToken} />;
+}
+
+/** Says so when the run is a recording, or is held. */
+function Origin({ entry, run: { model } }: Focus): ReactNode {
+  const isPaused = useGeneration(({ status, live }) => status === 'paused' && live?.id === entry.id);
+  return (
+    <span className="answer-origin push">
+      {isPaused && <Badge tone="accent">Paused</Badge>}
+      {entry.source !== 'live' && <Badge>Recording</Badge>}
+      <span className="clip" title={`${model.name}, ${backendName(model.backend)}, ${model.weights}`}>
+        {shortName(model.name)}
+      </span>
+    </span>
+  );
+}
+
+/** Stands in for the code until its first token. */
+export function Waiting({ run: { promptRead, promptTokens } }: { run: Run }): ReactNode {
+  const isPaused = useGeneration(({ status }) => status === 'paused');
+  return (
+    <p className="empty">
+      {isPaused
+        ? 'Paused before the first token.'
+        : `Reading the prompt: ${whole(promptRead)} of ${whole(promptTokens)} tokens`}
+    </p>
+  );
+}

@@ -1,0 +1,38 @@
+import { GitBranch } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { useGeneration } from '../../state/generation.ts';
+import { openKept, useHistory } from '../../state/history.ts';
+import { act } from '../../state/notice.ts';
+import { open, type Provenance } from '../../state/viewer.ts';
+import { Tabs } from '../common/Tabs.tsx';
+
+type Member = Pick<Provenance, 'id'> & { fork?: Provenance['fork'] };
+
+function openMember(id: string): void {
+  const { live } = useGeneration.getState();
+  if (live?.id === id) open(live);
+  else void act(() => openKept(id));
+}
+
+/** The run on show among those that it branched from or into. Nothing, if it stands alone. */
+export const Branches = memo(function Branches({ id, fork }: Member): ReactNode {
+  const kept = useHistory((history) => history.runs);
+  const liveId = useGeneration(({ live }) => live?.id);
+  const liveFork = useGeneration(({ live }) => live?.fork);
+  const root = fork?.root ?? id;
+  const known: Member[] = [...kept.toReversed(), ...(liveId ? [{ id: liveId, fork: liveFork }] : []), { id, fork }];
+  const family = [...new Map(known.map((member) => [member.id, member])).values()];
+  const branches = family.filter((member) => member.fork?.root === root);
+  if (branches.length === 0) return null;
+
+  const tabs = [
+    ...(family.some((member) => member.id === root) ? [{ value: root, label: 'Original' }] : []),
+    ...branches.map((member, at) => ({ value: member.id, label: `Branch ${at + 1} at token ${member.fork!.at + 1}` })),
+  ];
+  return (
+    <div className="bar branches">
+      <GitBranch />
+      <Tabs label="Branches" value={id} tabs={tabs} onChange={openMember} />
+    </div>
+  );
+});

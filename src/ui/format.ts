@@ -1,0 +1,72 @@
+import type { FilterName, PenaltyName, StopReason, TaskName } from '../decoding/trace.ts';
+
+export const PENALTY_NAMES: Record<PenaltyName, string> = {
+  frequency: 'Frequency penalty',
+  presence: 'Presence penalty',
+  repetition: 'Repetition penalty',
+  length: 'Length ramp',
+  thinkEnd: 'Think-end ramp',
+};
+
+export const FILTER_NAMES: Record<FilterName, string> = { top_k: 'top-k', top_p: 'top-p', min_p: 'min-p' };
+
+export const STOP_NAMES: Record<StopReason, string> = {
+  eos: 'End of sequence',
+  stop_token: 'Stop token',
+  stop_string: 'Stop string',
+  fence: 'Closing fence',
+  function: 'Function stop',
+  budget: 'Token budget',
+  context: 'Context',
+  user: 'Stopped by you',
+};
+
+const grouped = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
+
+export function whole(value: number): string {
+  return grouped.format(value);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Only a true zero is "0%", and only a certainty is "100%". */
+export function percent(share: number): string {
+  if (share <= 0 || share >= 1) return share <= 0 ? '0%' : '100%';
+  if (share < 0.001) return '<0.1%';
+  return share > 0.999 ? '>99.9%' : `${(share * 100).toFixed(1)}%`;
+}
+
+export function decimal(value: number): string {
+  return (Math.abs(value) < 1e5 ? value.toFixed(2) : value.toExponential(1)).replace(/^-/, '−');
+}
+
+export function signed(value: number): string {
+  return (value > 0 ? '+' : '') + decimal(value);
+}
+
+const INVISIBLE: Record<string, string> = { ' ': '·', '\n': '↵', '\t': '⇥', '\r': '␍' };
+
+/** A token's text with its white space made visible. */
+export function visibleLabel(labels: Record<number, string>, id: number): string {
+  return labels[id]?.replace(/[ \n\t\r]/g, (space) => INVISIBLE[space]!) || `#${id}`;
+}
+
+export function backendName(backend: string): string {
+  return { webgpu: 'WebGPU', wasm: 'CPU' }[backend] ?? backend;
+}
+
+/** The letter of a column in the Compare view. */
+export function columnName(column: number): string {
+  return 'ABCD'.charAt(column);
+}
+
+export const TASK_NAMES: Record<TaskName, string> = { python: 'Python', sql: 'SQL', text: 'Text' };
+
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '\\': '\\' };
+
+/** Reads `\n`, `\t` and `\\` in text typed on one line. */
+export function unescapeText(text: string): string {
+  return text.replace(/\\([nt\\])/g, (_, letter: string) => ESCAPES[letter]!);
+}

@@ -1,0 +1,51 @@
+import './header.css';
+import { GraduationCap, Share2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useWorkspace } from '../../state/workspace.ts';
+import { Button } from '../common/Button.tsx';
+import { Tabs } from '../common/Tabs.tsx';
+import { LessonsDialog } from '../lessons/LessonsDialog.tsx';
+import logo from '../logo.svg';
+import { ModelDialog } from '../model/ModelDialog.tsx';
+import { ModelStatus } from '../model/ModelStatus.tsx';
+import { ShareDialog } from '../share/ShareDialog.tsx';
+
+const TABS = [
+  { value: 'python', label: 'Python' },
+  { value: 'sql', label: 'SQL' },
+  { value: 'text', label: 'Text' },
+  { value: 'compare', label: 'Compare' },
+  { value: 'batch', label: 'Batch' },
+] as const;
+
+const DIALOGS = { lessons: LessonsDialog, model: ModelDialog, share: ShareDialog };
+
+function openTab(tab: (typeof TABS)[number]['value']): void {
+  useWorkspace.setState(tab === 'compare' || tab === 'batch' ? { view: tab } : { view: 'run', task: tab });
+}
+
+/** The views, the model, and the way to lessons and sharing. */
+export function Header(): ReactNode {
+  const tab = useWorkspace(({ view, task }) => (view === 'run' ? task : view));
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
+  const OpenDialog = dialog && DIALOGS[dialog];
+  return (
+    <header className="header">
+      <h1 className="row">
+        <img src={logo} alt="" />
+        Decodescope
+      </h1>
+      <Tabs label="View" value={tab} tabs={[...TABS]} onChange={openTab} />
+      <ModelStatus onChoose={() => setDialog('model')} />
+      <div className="header-actions">
+        <Button variant="quiet" icon={GraduationCap} onClick={() => setDialog('lessons')}>
+          Lessons
+        </Button>
+        <Button variant="quiet" icon={Share2} onClick={() => setDialog('share')}>
+          Share
+        </Button>
+      </div>
+      {OpenDialog && <OpenDialog onClose={() => setDialog(null)} />}
+    </header>
+  );
+}

@@ -1,0 +1,108 @@
+import './inspector.css';
+import { ChevronLeft, ChevronRight, CornerDownLeft } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import { act } from '../../state/notice.ts';
+import { force } from '../../state/steering.ts';
+import { type Focus, getFocus, selectToken, useFocus } from '../../state/viewer.ts';
+import { chosenCandidate, firstChoice, shiftOf } from '../answer/signals.ts';
+import { Badge } from '../common/Badge.tsx';
+import { Button } from '../common/Button.tsx';
+import { TokenLabel } from '../common/TokenLabel.tsx';
+import { percent, unescapeText } from '../format.ts';
+import { Candidates } from './Candidates.tsx';
+import { Explanation } from './Explanation.tsx';
+import { useChoice } from './use-choice.ts';
+import { Waterfall } from './Waterfall.tsx';
+
+/** Why the chosen token won: its rivals, and what the penalties and filters did to each. */
+export function Inspector(): ReactNode {
+  const focus = useFocus((shown) => shown);
+  return (
+    <section className="inspector" aria-label="Inspector">
+      {focus && focus.index >= 0 ? (
+        <TokenDetails {...focus} />
+      ) : (
+        <p className="empty">Any token of an answer opens here, with its rivals and the reason that it won.</p>
+      )}
+    </section>
+  );
+}
+
+function TokenDetails(focus: Focus): ReactNode {
+  const { run, attempt, index } = focus;
+  const { step, choice, sampling, status } = useChoice(focus);
+  const [picked, setPicked] = useState<{ step: unknown; id: number } | null>(null);
+
+  const [winner, favourite] = [chosenCandidate(choice), firstChoice(choice)];
+  const mostMoved = Math.abs(shiftOf(favourite)) > Math.abs(shiftOf(winner)) ? favourite : winner;
+  const detailed = choice.candidates.find(({ id }) => picked?.step === step && id === picked.id) ?? mostMoved;
+  const about = status === 'recorded' ? '' : '≈';
+
+  return (
+    <>
+      <div className="bar inspector-bar">
+        <h2 className="clip">
+          Token {index + 1} <TokenLabel labels={run.labels} id={step.id} />
+        </h2>
+        <span className="push muted small" title="Confidence and entropy">
+          {about + percent(choice.confidence)} sure · {about + choice.entropy.toFixed(2)} bits
+        </span>
+        <Neighbours isFirst={index === 0} isLast={index === attempt.steps.length - 1} />
+      </div>
+      <Explanation choice={choice} sampling={sampling} labels={run.labels}>
+        {status === 'settled' && <Badge tone="accent">What if</Badge>}
+        {status === 'estimate' && <Badge tone="warn">What if, estimated</Badge>}
+      </Explanation>
+      <Candidates
+        choice={choice}
+        labels={run.labels}
+        about={about}
+        takenId={step.id}
+        detailedId={detailed.id}
+        onDetail={(id) => setPicked({ step, id })}
+      />
+      <Waterfall candidate={detailed} choice={choice} labels={run.labels} />
+      <TypedText />
+    </>
+  );
+}
+
+const Neighbours = memo(function Neighbours({ isFirst, isLast }: { isFirst: boolean; isLast: boolean }): ReactNode {
+  const move = (by: number) => () => selectToken(getFocus()!.index + by);
+  return (
+    <span className="inspector-neighbours">
+      <Button variant="quiet" icon={ChevronLeft} label="Previous token" disabled={isFirst} onClick={move(-1)} />
+      <Button variant="quiet" icon={ChevronRight} label="Next token" disabled={isLast} onClick={move(1)} />
+    </span>
+  );
+});
+
+/** Branches with typed text in place of the chosen token. */
+const TypedText = memo(function TypedText(): ReactNode {
+  const [text, setText] = useState('');
+  return (
+    <form
+      className="typed-text"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void act(() => force({ text: unescapeText(text) }));
+      }}
+    >
+      <input
+        type="text"
+        aria-label="Text to put here instead"
+        placeholder="Or type what to put here (\n breaks the line)"
+        spellCheck={false}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      <Button
+        type="submit"
+        variant="quiet"
+        icon={CornerDownLeft}
+        label="Branch with this text"
+        disabled={text === ''}
+      />
+    </form>
+  );
+});

@@ -1,0 +1,116 @@
+import { FolderOpen } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ModelSource } from '../../model/info.ts';
+import { CATALOGUE, shortName } from '../../state/catalogue.ts';
+import { loadModel, useModel } from '../../state/model.ts';
+import { act, notify } from '../../state/notice.ts';
+import { Badge } from '../common/Badge.tsx';
+import { Button } from '../common/Button.tsx';
+import { Dialog } from '../common/Dialog.tsx';
+import { FileButton } from '../common/FileButton.tsx';
+import { Segmented } from '../common/Segmented.tsx';
+import { whole } from '../format.ts';
+
+/** Chooses a model from the catalogue, the hub or the disk, with its backend and weight format. */
+export function ModelDialog({ onClose }: { onClose(): void }): ReactNode {
+  return (
+    <Dialog title="Model" onClose={onClose}>
+      {(close) => (
+        <Picker
+          onPick={(source) => {
+            close();
+            notify(null);
+            void act(() => loadModel(source));
+          }}
+        />
+      )}
+    </Dialog>
+  );
+}
+
+function Picker({ onPick }: { onPick(source: ModelSource): void }): ReactNode {
+  const loaded = useModel((model) => model.engine?.info.name);
+  const options = useModel((model) => model.options);
+  const [typed, setTyped] = useState('');
+  return (
+    <>
+      <p className="muted">
+        The model runs in this browser. It is downloaded once, and no prompt or file is sent anywhere.
+      </p>
+      <ul className="cards">
+        {CATALOGUE.map(({ id, summary, megabytes, licence, recommended, checkedOnRealWeights }) => (
+          <li key={id} className="model-card">
+            <div>
+              <h3 className="row">
+                {shortName(id)}
+                {recommended && <Badge tone="accent">Recommended</Badge>}
+                {id === loaded && <Badge tone="good">Loaded</Badge>}
+              </h3>
+              <p>{summary}</p>
+              <p className="muted small">
+                {whole(megabytes)} MB · {licence} · {checkedOnRealWeights ? 'Checked' : 'Not yet checked'} on real
+                weights
+              </p>
+            </div>
+            <Button aria-label={`Load ${shortName(id)}`} onClick={() => onPick(id)}>
+              Load
+            </Button>
+          </li>
+        ))}
+      </ul>
+      <form
+        className="model-options"
+        onSubmit={(event) => {
+          event.preventDefault();
+          onPick(typed.trim());
+        }}
+      >
+        <h3>Another</h3>
+        <div className="row">
+          <input
+            type="text"
+            aria-label="Hub id"
+            placeholder="owner/name on the Hugging Face hub"
+            spellCheck={false}
+            value={typed}
+            onChange={(event) => setTyped(event.target.value)}
+          />
+          <Button type="submit" aria-label="Load this id" disabled={typed.trim() === ''}>
+            Load
+          </Button>
+          <FileButton icon={FolderOpen} accept=".safetensors,.json,.jinja" multiple onFiles={onPick}>
+            Files
+          </FileButton>
+        </div>
+        <p>Any Llama, Qwen2 or Qwen3 checkpoint in safetensors.</p>
+
+        <h3>Backend</h3>
+        <Segmented
+          label="Backend"
+          value={options.backend}
+          options={[
+            ['auto', 'Automatic'],
+            ['webgpu', 'WebGPU'],
+            ['wasm', 'CPU'],
+          ]}
+          onChange={(backend) => useModel.setState({ options: { ...options, backend } })}
+        />
+        <p>Automatic takes a real GPU if there is one, and otherwise the CPU.</p>
+
+        <h3>Weights</h3>
+        <Segmented
+          label="Weights"
+          value={options.weights}
+          options={[
+            ['auto', 'Automatic'],
+            ['int8', 'int8'],
+            ['int4', 'int4'],
+            ['float32', 'float32'],
+          ]}
+          onChange={(weights) => useModel.setState({ options: { ...options, weights } })}
+        />
+        <p>Automatic is int8. int4 is smaller, less exact and meant for WebGPU; float32 takes four times the memory.</p>
+      </form>
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import './prompt.css';
+import { type ReactNode, useMemo } from 'react';
+import { useModel } from '../../state/model.ts';
+import { promptBudget } from '../../state/prepare.ts';
+import { setPrompt, useWorkspace } from '../../state/workspace.ts';
+import { Boundary } from '../common/Boundary.tsx';
+import { Disclosure } from '../common/Disclosure.tsx';
+import { Segmented } from '../common/Segmented.tsx';
+import { TASK_NAMES } from '../format.ts';
+import { PromptPreview } from '../sql-views.ts';
+import { Examples } from './Examples.tsx';
+import { RunButtons } from './RunButtons.tsx';
+
+const PLACEHOLDERS = {
+  python: 'Describe a function, or paste its signature and docstring',
+  sql: 'Ask a question about the database',
+  text: 'Ask anything',
+};
+
+/** The prompt, with its examples and the buttons that run it. */
+export function Prompt(): ReactNode {
+  const task = useWorkspace((workspace) => workspace.task);
+  const prompt = useWorkspace((workspace) => workspace.prompts[workspace.task]);
+  const language = useWorkspace((workspace) => workspace.language);
+  const isComparing = useWorkspace((workspace) => workspace.view === 'compare');
+  return (
+    <section className="prompt" aria-label="Request">
+      <div className="prompt-box">
+        <textarea
+          aria-label={task === 'sql' ? 'Question' : 'Prompt'}
+          placeholder={PLACEHOLDERS[task]}
+          rows={1}
+          spellCheck={false}
+          value={prompt}
+          onChange={(event) => setPrompt(event.target.value)}
+        />
+        <div className="prompt-tools">
+          {isComparing && (
+            <Segmented
+              label="Task"
+              value={task}
+              options={Object.entries(TASK_NAMES) as [typeof task, string][]}
+              onChange={(chosen) => useWorkspace.setState({ task: chosen })}
+            />
+          )}
+          <Examples task={task} />
+          {task === 'python' && (
+            <label className="prompt-language" title="Another language gets none of Python's checks">
+              Language
+              <input
+                type="text"
+                placeholder="Python"
+                value={language}
+                onChange={(event) => useWorkspace.setState({ language: event.target.value })}
+              />
+            </label>
+          )}
+          <RunButtons canStep={!isComparing} />
+        </div>
+      </div>
+      {task === 'sql' && (
+        <Disclosure title="What the model is told">
+          <Boundary>
+            <SqlMessage question={prompt} />
+          </Boundary>
+        </Disclosure>
+      )}
+    </section>
+  );
+}
+
+function SqlMessage({ question }: { question: string }): ReactNode {
+  const engine = useModel((model) => model.engine);
+  const answerTokens = useWorkspace((workspace) => workspace.settings.max_new_tokens);
+  const budget = useMemo(() => engine && promptBudget(engine, answerTokens), [engine, answerTokens]);
+  return <PromptPreview question={question} budget={budget} />;
+}

@@ -1,0 +1,110 @@
+import './settings.css';
+import { Dices, RotateCcw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Settings } from '../../decoding/settings.ts';
+import { applyPreset, drawNewSeed } from '../../state/controls.ts';
+import { editedSettings, useWorkspace } from '../../state/workspace.ts';
+import { Button } from '../common/Button.tsx';
+import { Disclosure } from '../common/Disclosure.tsx';
+import { Segmented } from '../common/Segmented.tsx';
+import { plural } from '../format.ts';
+import { Help } from './Control.tsx';
+import { ChoiceControl, NumberControl, Slider, StopStrings, StopTokenIds, SwitchControl } from './inputs.tsx';
+import { Ramp } from './Ramp.tsx';
+
+/** A control for every setting, in the order in which a step applies them. */
+export function SettingsPanel(): ReactNode {
+  const preset = useWorkspace((workspace) => workspace.preset);
+  return (
+    <>
+      <section className="sidebar-scroll settings" aria-label="Settings">
+        <div className="preset">
+          <Segmented
+            label="Preset"
+            value={preset}
+            options={[
+              ['recommended', 'Recommended'],
+              ['reference', 'Reference'],
+            ]}
+            onChange={applyPreset}
+          />
+          <Button
+            variant="quiet"
+            icon={RotateCcw}
+            label="Reset all to the preset"
+            onClick={() => applyPreset(preset)}
+          />
+        </div>
+        <Section title="Penalties" defaultOpen hint={(now) => (hasPenalty(now) ? 'on' : 'off')}>
+          <Slider name="frequency_penalty" />
+          <Slider name="presence_penalty" />
+          <Slider name="repetition_penalty" />
+        </Section>
+        <Section title="Length ramp" defaultOpen hint={(now) => (now.dllm_length_penalty > 0 ? 'on' : 'off')}>
+          <Ramp name="Length" />
+        </Section>
+        <Section title="Think-end ramp" hint={(now) => (now.dllm_think_end_bias > 0 ? 'on' : 'off')}>
+          <NumberControl name="dllm_think_end_token_id" />
+          <Ramp name="Think-end" />
+        </Section>
+        <Section title="Sampling" defaultOpen hint={(now) => (now.temperature > 0 ? 'sampled' : 'greedy')}>
+          <Slider name="temperature" />
+          <Slider name="top_k" />
+          <Slider name="top_p" />
+          <Slider name="min_p" />
+          <NumberControl name="seed">
+            <Button variant="quiet" icon={Dices} label="New seed" onClick={drawNewSeed} />
+          </NumberControl>
+        </Section>
+        <Section title="Stop rules" hint={(now) => `${now.function_stop} · ${plural(now.max_new_tokens, 'token')}`}>
+          <Slider name="max_new_tokens" />
+          <ChoiceControl
+            name="function_stop"
+            options={[
+              ['ended', 'Ended'],
+              ['periodic', 'Periodic'],
+              ['off', 'Off'],
+            ]}
+          />
+          <Slider name="min_tokens_before_stop_check" />
+          <Slider name="min_function_body_statements" />
+          <StopStrings />
+          <StopTokenIds />
+        </Section>
+        <Section title="Retries" hint={(now) => plural(Math.min(now.max_retries, 3), 'attempt')}>
+          <ChoiceControl
+            name="checks"
+            options={[
+              ['strict', 'Strict'],
+              ['reference', 'Reference'],
+            ]}
+          />
+          <Slider name="max_retries" />
+          <Slider name="retry2_temperature" />
+          <Slider name="retry2_top_p" />
+          <Slider name="retry3_temperature" />
+          <Slider name="retry3_top_p" />
+        </Section>
+        <Section title="Speed" hint={(now) => (now.speculation ? 'speculation' : 'one token a pass')}>
+          <SwitchControl name="speculation" />
+        </Section>
+      </section>
+      <Help />
+    </>
+  );
+}
+
+function hasPenalty({ frequency_penalty, presence_penalty, repetition_penalty }: Settings): boolean {
+  return frequency_penalty !== 0 || presence_penalty !== 0 || repetition_penalty !== 1;
+}
+
+interface SectionProps {
+  title: string;
+  hint(settings: Settings): string;
+  defaultOpen?: boolean;
+  children: ReactNode;
+}
+
+function Section({ hint, ...disclosure }: SectionProps): ReactNode {
+  return <Disclosure {...disclosure} hint={useWorkspace((workspace) => hint(editedSettings(workspace)))} />;
+}

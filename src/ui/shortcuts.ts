@@ -1,0 +1,29 @@
+import { useEffect } from 'react';
+import { runComparison } from '../state/compare.ts';
+import { stop } from '../state/generation.ts';
+import { act } from '../state/notice.ts';
+import { runPrompt } from '../state/steering.ts';
+import { useWorkspace } from '../state/workspace.ts';
+
+/** What Run does in the view on show. */
+export function runView(): void {
+  const { view } = useWorkspace.getState();
+  if (view !== 'batch') void act(view === 'compare' ? runComparison : runPrompt);
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing || document.querySelector('dialog[open]')) return;
+  if (event.key === 'Escape') stop();
+  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    runView();
+  }
+}
+
+/** Ctrl or Cmd with Enter runs, and Escape stops. */
+export function useShortcuts(): void {
+  useEffect(() => {
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
+  }, []);
+}

@@ -1,0 +1,42 @@
+import './sidebar.css';
+import type { ReactNode } from 'react';
+import { useWorkspace, type Workspace } from '../../state/workspace.ts';
+import { Boundary } from '../common/Boundary.tsx';
+import { Tabs } from '../common/Tabs.tsx';
+import { columnName } from '../format.ts';
+import { SettingsPanel } from '../settings/SettingsPanel.tsx';
+import { DatabasePanel } from '../sql-views.ts';
+import { History } from './History.tsx';
+
+/** The left column: settings, history and, for SQL, the databases. */
+export function Sidebar(): ReactNode {
+  const hasDatabase = useWorkspace(({ task }) => task === 'sql');
+  const side = useWorkspace(({ side }) => (side === 'database' && !hasDatabase ? 'settings' : side));
+  const column = useWorkspace(({ view, variant }) => (view === 'compare' ? variant : null));
+  const tabs: { value: Workspace['side']; label: string }[] = [
+    { value: 'database', label: 'Database' },
+    { value: 'settings', label: column === null ? 'Settings' : `Settings of ${columnName(column)}` },
+    { value: 'history', label: 'History' },
+  ];
+  return (
+    <div className="sidebar">
+      <div className="bar">
+        <Tabs
+          label="Side panel"
+          value={side}
+          tabs={tabs.slice(hasDatabase ? 0 : 1)}
+          onChange={(chosen) => useWorkspace.setState({ side: chosen })}
+        />
+      </div>
+      {side === 'settings' && <SettingsPanel />}
+      {side === 'history' && <History />}
+      {side === 'database' && (
+        <div className="sidebar-scroll sidebar-database">
+          <Boundary>
+            <DatabasePanel />
+          </Boundary>
+        </div>
+      )}
+    </div>
+  );
+}

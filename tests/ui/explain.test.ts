@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { Predictor } from '../../src/decoding/predictor.ts';
+import { percent } from '../../src/ui/format.ts';
+import { explain } from '../../src/ui/inspector/explain.ts';
+import { decode, scriptedModel, scriptedTokenizer } from '../decoding/scripted.ts';
+
+const PIECES = ['END', 'prompt', 'A', 'B'];
+
+/** The sentence for the second token, from a model whose logits are always 1 for END, 3 for A and 2 for B. */
+async function sentence(settings, branch = { attempt: 1, tokenIds: [2] }) {
+  const model = scriptedModel(4, () => [1, -50, 3, 2]);
+  const setup = { tokenizer: scriptedTokenizer(PIECES), predictor: new Predictor(model) };
+  const [{ steps, sampling }] = (await decode(setup, { max_new_tokens: 2, ...settings }, { branch })).attempts;
+  return explain(steps[1], sampling)
+    .map((part) => (typeof part === 'number' ? PIECES[part] : part))
+    .join('');
+}
+
+test.each([
+  [{}, "A was the model's first choice (66.5%), and greedy decoding takes the leader."],
+  [{ presence_penalty: 0.5 }, 'stayed ahead though the penalties took 0.50 off its logit.'],
+  [{ presence_penalty: 1.5 }, 'preferred A (66.5%), but the presence penalty took 1.50 off its logit, so B came out'],
+  [{ presence_penalty: 0.4, frequency_penalty: 0.8 }, 'the frequency penalty took 0.80 off its logit, with help from'],
+  [
+    { dllm_length_penalty: 4, dllm_length_penalty_start: 1, dllm_length_penalty_window: 1 },
+    'the length ramp added 4.00 to a rival, so END came out ahead.',
+  ],
+  [{ temperature: 1, top_p: 0.5 }, 'and top-p left it no rival.'],
+])('%j', async (settings, words) => {
+  expect(await sentence(settings)).toContain(words);
+});
+
+test('a draw is credited with what it did', async () => {
+  const sentences = await Promise.all([...Array(12).keys()].map((seed) => sentence({ temperature: 1, seed })));
+  expect(sentences).toContain("A was the model's first choice (66.5%), and the draw fell within its 66.5% share.");
+  expect(sentences).toContain('The model preferred A (66.5%), but at temperature 1 the draw fell on B (24.5%).');
+});
+
+test('a forced token names the one that it replaced', async () => {
+  expect(await sentence({}, { attempt: 1, tokenIds: [2, 3] })).toBe(
+    'You put B here; the settings would have picked A.',
+  );
+});
+
+test('rounding never claims an impossibility or a certainty', () => {
+  expect([0, 1e-9, 0.5, 1 - 1e-9, 1].map(percent)).toEqual(['0%', '<0.1%', '50.0%', '>99.9%', '100%']);
+});
