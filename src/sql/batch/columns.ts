@@ -17,9 +17,14 @@ const NAMES: Record<Role, string[]> = {
 /** These stand for the gold, as in Spider and BIRD, unless another column does. Then they stand for the prediction. */
 const EITHER = ['query', 'sql', 'sqlquery'];
 
-/** Finds the usual names, in any letter case and with any separators between their words. */
+/** A column's name without its letter case, or the separators between its words. */
+export function plainName(name: string): string {
+  return name.toLowerCase().replace(/[\s_.-]/g, '');
+}
+
+/** Finds the usual names, however they are spelt. */
 export function findColumns(names: string[]): ColumnNames {
-  const byPlainName = new Map(names.toReversed().map((name) => [name.toLowerCase().replace(/[\s_.-]/g, ''), name]));
+  const byPlainName = new Map(names.toReversed().map((name) => [plainName(name), name]));
   const columns: ColumnNames = {};
   const fill = (role: Role, usual: string[]): void => {
     const name = usual.map((plain) => byPlainName.get(plain)).find(Boolean);

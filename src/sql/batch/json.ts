@@ -38,7 +38,10 @@ function itemsByLine(text: string): Item[] {
   const lines = text.split('\n');
   // The lines of a list that is cut short or broken would give a batch with most of its items missing.
   if (/^\s*\[\s*\{/.test(text)) return [];
-  return lines.flatMap((line, index) => (line.trim() ? [{ line: index + 1, value: parsed(line.trim()) }] : []));
+  const belowTitle = lines.findIndex((line) => /[{}]/.test(line));
+  return lines.flatMap((line, index) =>
+    index >= belowTitle && line.trim() ? [{ line: index + 1, value: parsed(line.trim().replace(/,$/, '')) }] : [],
+  );
 }
 
 function listIn(whole: unknown): unknown[] {

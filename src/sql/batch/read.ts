@@ -10,10 +10,10 @@ export async function readBatch(file: File): Promise<Batch | Half> {
   if (file.size > MAX_BATCH_BYTES) {
     throw new Error(`is too large: it has ${sizeText(file.size)}, and a batch may have ${sizeText(MAX_BATCH_BYTES)}.`);
   }
-  const text = decoded(await file.arrayBuffer()).replace(/\r\n?/g, '\n');
+  const text = unfenced(decoded(await file.arrayBuffer()).replace(/\r\n?/g, '\n'));
   if (!text.trim()) throw new Error('is empty.');
 
-  const isJson = /^\s*(?:\[\s*)?\{/.test(text) || /\.(?:jsonl?|ndjson)$/i.test(file.name);
+  const isJson = /^\s*(?:\[\s*)?\{\s*"/.test(text) || /\.(?:jsonl?|ndjson)$/i.test(file.name);
   const batch = isJson ? readJson(text) : readTable(text);
   if (batch?.lines.length === 0) throw new Error('has a header but no lines.');
   if (batch) return { name: file.name, ...batch };
@@ -23,6 +23,11 @@ export async function readBatch(file: File): Promise<Batch | Half> {
   throw new Error(
     'has no header that names its columns, such as "pred,db_id,gold", and is not one of Spider’s text files.',
   );
+}
+
+/** Text that was copied from a chat may be inside a code fence. Blanking that keeps the lines' numbers. */
+function unfenced(text: string): string {
+  return /^```\w*\n/.test(text) ? text.trimEnd().replace(/^```\w*|\n```$/g, '') : text;
 }
 
 function decoded(bytes: ArrayBuffer): string {

@@ -1,5 +1,6 @@
 import Papa from 'papaparse';
-import { type ColumnNames, describeColumns, findColumns, lineFrom, missingColumn } from './columns.ts';
+import { counted } from '../wording.ts';
+import { type ColumnNames, describeColumns, findColumns, lineFrom, missingColumn, plainName } from './columns.ts';
 import { type Batch, type BatchLine, unreadable } from './line.ts';
 
 const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'bars' };
@@ -28,17 +29,23 @@ export function readTable(text: string): Omit<Batch, 'name'> | undefined {
   const missing = missingColumn(header.columns);
   if (missing) throw new Error(`has no column for the ${missing}. It has: ${header.names.slice(0, 12).join(', ')}.`);
   const twice = Object.values(header.columns).find(
-    (name) => header.names.indexOf(name) < header.names.lastIndexOf(name),
+    (name) => header.names.filter((other) => plainName(other) === plainName(name)).length > 1,
   );
   if (twice) throw new Error(`has two columns named “${twice}”. Rename one.`);
 
+  const body = lines.slice(header.index + 1).join('\n');
+  // Typed by hand, a file may have a space after each separator, where it would hide a quote that opens a field.
+  const spaced = `${header.delimiter} `;
+  const delimiters = lines[header.index]!.includes(spaced) ? [spaced, header.delimiter] : [header.delimiter];
+  const readings = delimiters.map((delimiter) => readRows(body, delimiter, header));
   return {
     layout: `Separated by ${SEPARATORS[header.delimiter]}: ${describeColumns(header.columns)}`,
-    lines: readRows(lines.slice(header.index + 1).join('\n'), header),
+    lines: readings.sort((a, b) => readableIn(b) - readableIn(a))[0]!,
   };
 }
 
 function headersOn(line: string, index: number): Header[] {
+  if (/^\s*(?:select|with)\s/i.test(line)) return [];
   return (Object.keys(SEPARATORS) as Header['delimiter'][]).flatMap((delimiter) => {
     const cells = Papa.parse<string[]>(line, { delimiter }).data[0] ?? [];
     const names = cells.map((name) => name.trim().replace(/^"(.*)"$/, '$1'));
@@ -47,7 +54,11 @@ function headersOn(line: string, index: number): Header[] {
   });
 }
 
-function readRows(body: string, header: Header): BatchLine[] {
+function readableIn(lines: BatchLine[]): number {
+  return lines.filter(({ problem }) => !problem).length;
+}
+
+function readRows(body: string, delimiter: string, header: Header): BatchLine[] {
   const lines: BatchLine[] = [];
   let line = header.index + 2;
   // A stray quote would swallow the rows after it, so reading starts again on the line that follows.
@@ -56,7 +67,7 @@ function readRows(body: string, header: Header): BatchLine[] {
     let start = 0;
     rest = '';
     Papa.parse<string[]>(text, {
-      delimiter: header.delimiter,
+      delimiter,
       newline: '\n',
       fastMode: false,
       step: ({ data, errors, meta }, parser) => {
@@ -84,7 +95,7 @@ function lineOf(line: number, cells: string[], { names, columns, delimiter }: He
   const surplus = cells.slice(names.findLastIndex(Boolean) + 1).some((cell) => cell.trim());
   if (surplus || cells.length <= Math.max(...needed)) {
     const hint = surplus ? `. Put text that holds ${SEPARATORS[delimiter]} in double quotes` : '';
-    return unreadable(line, `it has ${cells.length} of the header’s ${names.length} fields${hint}`);
+    return unreadable(line, `it has ${counted(cells.length, 'field')} and the header has ${names.length}${hint}`);
   }
   return lineFrom(line, columns, (name) => cells[names.indexOf(name)]?.replace(FORMULA_GUARD, ''));
 }
