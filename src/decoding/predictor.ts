@@ -20,13 +20,14 @@ export class Predictor {
   /** Oldest first. */
   readonly #rows = new Map<string, Float32Array>();
   readonly #capacity: number;
-  #drafter: Drafter;
+  readonly #drafter: Drafter;
   /** The rows that the last pass made for its draft, until they are asked for. */
   readonly #unclaimed = new Set<string>();
 
-  constructor(model: Model) {
+  /** `phrases` are the tokens of a text to draft from when nothing better is known. */
+  constructor(model: Model, phrases: readonly number[] = []) {
     this.model = model;
-    this.#drafter = new Drafter();
+    this.#drafter = new Drafter(phrases);
     this.#capacity = Math.max(LONGEST_DRAFT + 1, Math.floor(REMEMBERED_BYTES / (4 * model.info.vocabSize)));
   }
 
@@ -62,7 +63,6 @@ export class Predictor {
     const room = Math.min(LONGEST_DRAFT, model.passLength - unread, model.info.contextLength - sequence.length);
     const draft = upcoming.length > 0 ? upcoming.slice(0, room) : this.#draft(sequence, unread, room);
     const rows = await model.forward([...sequence, ...draft], draft.length + 1);
-    this.#drafter.overhear(sequence, draft, rows);
 
     for (const rejected of this.#unclaimed) this.#rows.delete(rejected);
     this.#unclaimed.clear();
@@ -85,7 +85,7 @@ export class Predictor {
   forget(): void {
     this.model.forget();
     this.#rows.clear();
-    this.#drafter = new Drafter();
+    this.#drafter.forget();
   }
 
   /** The draft that promises the most tokens for its time. */

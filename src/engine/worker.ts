@@ -1,6 +1,7 @@
 import * as Comlink from 'comlink';
 import { Control } from '../decoding/control.ts';
 import { type Footprint, findParting } from '../decoding/parting.ts';
+import phrases from '../decoding/phrases.txt?raw';
 import { Predictor } from '../decoding/predictor.ts';
 import { runRequest, type Setup } from '../decoding/run.ts';
 import type { RunRequest, TraceEvent } from '../decoding/trace.ts';
@@ -32,7 +33,7 @@ class EngineWorker {
     try {
       this.#host = host;
       this.#loaded = await loadInBrowser(request, (progress) => host.onProgress(progress));
-      this.#predictor = new Predictor(this.#loaded.model);
+      this.#predictor = new Predictor(this.#loaded.model, this.#loaded.tokenizer.encode(phrases));
       return { ok: true, info: this.#loaded.model.info };
     } catch (error) {
       if (error instanceof ModelError) return { ok: false, fault: error.fault, message: error.message };

@@ -71,7 +71,7 @@ export function babbler(modelSeed, vocabSize = 300) {
 
 function setupOf(model, pieces) {
   const tokenizer = scriptedTokenizer(pieces);
-  return { model, tokenizer, predictor: new Predictor(model, tokenizer) };
+  return { model, tokenizer, predictor: new Predictor(model) };
 }
 
 export const settingsWith = (changes, base = PRESETS.recommended) => resolveSettings(base, changes);

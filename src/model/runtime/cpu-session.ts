@@ -26,7 +26,7 @@ export async function startOrt(
 export class CpuSession implements Session {
   /** For a single row, attention sums in another order, and int8 rounding magnifies that into other tokens. */
   readonly leastRows = 2;
-  readonly overheadRows = 5;
+  readonly overheadRows = 4.5;
   readonly #ort: OrtModule;
   readonly #architecture: Architecture;
   readonly #session: number;
