@@ -1,6 +1,9 @@
 /** The sample database, relative to the page. `scripts/make-sample.ts` makes it. */
 export const SAMPLE_FILE = 'bakery.sqlite';
 
+/** A few right and wrong predictions on it, written to show each kind of score. */
+export const SAMPLE_BATCH_FILE = 'bakery-predictions.csv';
+
 /** Questions about the sample database, easiest first. */
 export const sqlExamples: { label: string; question: string; gold: string }[] = [
   {

@@ -136,6 +136,7 @@ async function countRows({ source, tables }: OpenDatabase, signal: AbortSignal):
   }
 }
 
+/** Its file is untouched, and the first of the others becomes the active one. */
 export function closeDatabase(database: OpenDatabase): void {
   const databases = useDatabases.getState().databases.filter(({ name }) => name !== database.name);
   useDatabases.setState({ databases });
@@ -147,7 +148,7 @@ let sample: Promise<File> | undefined;
 
 /** Opens the sample database unless it is open, makes it the active one, and returns its name. */
 export async function openSample(): Promise<string> {
-  sample ??= fetchSample();
+  sample ??= fetchSample(SAMPLE_FILE);
   const file = await sample.catch((error) => {
     sample = undefined;
     throw error;
@@ -158,8 +159,9 @@ export async function openSample(): Promise<string> {
   return name;
 }
 
-async function fetchSample(): Promise<File> {
-  const response = await fetch(SAMPLE_FILE);
-  if (!response.ok) throw new Error(`The sample database could not be fetched (HTTP ${response.status}).`);
-  return new File([await response.blob()], SAMPLE_FILE);
+/** A file that is served with the page. */
+export async function fetchSample(name: string): Promise<File> {
+  const response = await fetch(name);
+  if (!response.ok) throw new Error(`The sample ${name} could not be fetched (HTTP ${response.status}).`);
+  return new File([await response.blob()], name);
 }

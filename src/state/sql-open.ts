@@ -1,9 +1,18 @@
 import type { Batch } from '../sql/batch/line.ts';
 import type { Half } from '../sql/batch/spider.ts';
 import { type DatabaseFiles, type SortedFiles, sortFiles } from '../sql/files/sort-files.ts';
+import { SAMPLE_BATCH_FILE } from '../sql/sample.ts';
 import { messageOf } from '../sql/wording.ts';
 import { openBatch, rescoreOn } from './sql-batch.ts';
-import { activate, addDatabase, type FileNote, type OpenDatabase, useDatabases } from './sql-databases.ts';
+import {
+  activate,
+  addDatabase,
+  type FileNote,
+  fetchSample,
+  type OpenDatabase,
+  openSample,
+  useDatabases,
+} from './sql-databases.ts';
 import { pathOf } from './sql-drop.ts';
 import { workers } from './sql-workers.ts';
 
@@ -46,6 +55,12 @@ export async function openDroppedFiles(files: File[]): Promise<{ databases: numb
   }
   useDatabases.setState({ notes });
   return { databases: opened.length, batch };
+}
+
+/** Scores the example batch on the sample database. */
+export async function openSampleBatch(): Promise<void> {
+  await openSample();
+  await openDroppedFiles([await fetchSample(SAMPLE_BATCH_FILE)]);
 }
 
 async function openDatabases({ databases, wals, journals }: SortedFiles, notes: FileNote[]): Promise<OpenDatabase[]> {

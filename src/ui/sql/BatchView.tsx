@@ -4,8 +4,10 @@ import type { ExportFormat } from '../../sql/batch/export.ts';
 import type { Batch } from '../../sql/batch/line.ts';
 import { summarise } from '../../sql/batch/summary.ts';
 import { counted } from '../../sql/wording.ts';
+import { act } from '../../state/notice.ts';
 import { cancelBatch, exportScores, rescoreAll, resumeBatch, useBatch } from '../../state/sql-batch.ts';
 import { useDatabases } from '../../state/sql-databases.ts';
+import { openSampleBatch } from '../../state/sql-open.ts';
 import { Button } from '../common/Button.tsx';
 import { download } from '../common/download.ts';
 import { Notice } from '../common/Notice.tsx';
@@ -51,6 +53,7 @@ function Invitation(): ReactNode {
         </p>
         <div className="row">
           <FilePickers />
+          <Button onClick={() => act(openSampleBatch)}>Example</Button>
         </div>
         {open > 0 && <p className="muted small">{counted(open, 'database')} open</p>}
       </div>
@@ -94,10 +97,10 @@ function Scores({ batch }: { batch: Batch }): ReactNode {
           {running ? 'Cancel' : done < total ? 'Resume' : 'Score again'}
         </Button>
         <FilePickers />
-        <Button icon={Download} disabled={running} onClick={() => save('csv')}>
+        <Button icon={Download} disabled={running} onClick={() => act(() => save('csv'))}>
           CSV
         </Button>
-        <Button icon={Download} disabled={running} onClick={() => save('jsonl')}>
+        <Button icon={Download} disabled={running} onClick={() => act(() => save('jsonl'))}>
           JSON Lines
         </Button>
       </div>

@@ -1,7 +1,8 @@
 import { Database, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { MAX_DATABASE_BYTES } from '../../sql/limits.ts';
-import { counted, messageOf, sizeText } from '../../sql/wording.ts';
+import { counted, sizeText } from '../../sql/wording.ts';
+import { act } from '../../state/notice.ts';
 import {
   activate,
   activeDatabase,
@@ -19,10 +20,6 @@ import { TableEntry } from './TableEntry.tsx';
 /** With more tables than this, there is a box to search them. */
 const FEW_TABLES = 15;
 const MAX_LISTED_TABLES = 200;
-
-function showSample(): void {
-  openSample().catch((error) => useDatabases.setState({ notes: [{ tone: 'bad', text: messageOf(error) }] }));
-}
 
 /** The open databases, the ways to open more, and the schema of the active one. */
 export function DatabasePanel(): ReactNode {
@@ -42,7 +39,7 @@ export function DatabasePanel(): ReactNode {
       )}
       <div className="row sql-pickers">
         <FilePickers />
-        <Button onClick={showSample}>Sample</Button>
+        <Button onClick={() => act(openSample)}>Sample</Button>
       </div>
       <FileNotes />
       {database && <Schema key={database.source.id} database={database} />}

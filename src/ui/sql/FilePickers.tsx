@@ -1,13 +1,14 @@
 import { FileUp, FolderOpen } from 'lucide-react';
 import { type ChangeEvent, type ReactNode, useRef } from 'react';
-import { openDroppedFiles } from '../../state/sql-open.ts';
+import { openFiles } from '../../state/files.ts';
+import { act } from '../../state/notice.ts';
 import { Button } from '../common/Button.tsx';
 
 function open({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void {
   const files = [...(input.files ?? [])];
   // So that choosing the same file again counts as a change.
   input.value = '';
-  if (files.length > 0) void openDroppedFiles(files);
+  if (files.length > 0) void act(() => openFiles(files));
 }
 
 /** Buttons that open files or a whole folder, just as dropping them does. */

@@ -35,7 +35,7 @@ export function PromptPreview({ question, budget }: Props): ReactNode {
   const tablesLeftOut = prompt?.leftOut.tables.length ?? 0;
   const title = (
     <>
-      Prompt
+      What the model is told
       {edited !== undefined && <Badge tone="accent">edited</Badge>}
       {edited === undefined && tablesLeftOut > 0 && (
         <Badge tone="warn">{counted(tablesLeftOut, 'table')} left out</Badge>
@@ -43,7 +43,7 @@ export function PromptPreview({ question, budget }: Props): ReactNode {
     </>
   );
   return (
-    <Disclosure title={title} hint={`the schema of ${database.name}, then the question`}>
+    <Disclosure title={title} hint={`the schema of ${database.name}`}>
       <div className="stack">
         {error && <Notice tone="bad">{error}</Notice>}
         <textarea

@@ -47,7 +47,11 @@ export function ResultGrid({ label, result, unpaired = 'surplus', onlyUnpaired =
                 <span className="visually-hidden">Row</span>
               </th>
               {[...columns.entries()].map(([column, name]) => (
-                <th key={column} title={name} style={{ width: `${widths[column]}ch` }}>
+                <th
+                  key={column}
+                  title={name}
+                  style={column < columns.length - 1 ? { width: `${widths[column]}ch` } : undefined}
+                >
                   {name}
                 </th>
               ))}

@@ -56,9 +56,9 @@ export function ResultSide({ side, examined, onlyUnpaired, longerLimitMs, onMore
 
 function Counts({ side, result }: { side: keyof Pair; result: ShownResult }): ReactNode {
   const { rowCount, unpairedCount, paired } = result;
-  if (!paired || rowCount === 0) return <span className="push muted small">{counted(rowCount, 'row')}</span>;
+  if (!paired || rowCount === 0) return <span className="muted small">{counted(rowCount, 'row')}</span>;
   return (
-    <span className="row push sql-counts">
+    <span className="row sql-counts">
       {rowCount > unpairedCount && (
         <Badge tone="good">✓ {(rowCount - unpairedCount).toLocaleString('en')} matched</Badge>
       )}
