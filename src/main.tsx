@@ -6,10 +6,12 @@ import { start } from './state/start.ts';
 import { App } from './ui/App.tsx';
 
 window.decodescope = api;
-void start();
 
-createRoot(document.getElementById('root')!).render(
-  <StrictMode>
-    <App />
-  </StrictMode>,
+// A moment's wait usually saves drawing an empty page just before the run that fills it.
+void Promise.race([start(), new Promise((resolve) => setTimeout(resolve, 500))]).then(() =>
+  createRoot(document.getElementById('root')!).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  ),
 );

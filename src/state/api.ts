@@ -63,6 +63,9 @@ declare global {
 
 const inOrder = createQueue();
 
+/** Aborted by `stop`, for the calls to `generate` that still wait for their turn. */
+let waiting = new AbortController();
+
 /** Calls that use the model run in the order in which they were made. A failure also shows on the page. */
 function call<Result>(action: () => Promise<Result>): Promise<Result> {
   return inOrder(() => {
@@ -80,8 +83,15 @@ export const api: Decodescope = {
       const { backend, weights } = await loadModel(source, options);
       return { backend, weights };
     }),
-  generate: (request) => call(() => generateFromPreset(request)),
-  stop: () => stop(),
+  generate(request) {
+    const { signal } = waiting;
+    return call(() => generateFromPreset(request, signal));
+  },
+  stop() {
+    waiting.abort(stoppedEarly());
+    waiting = new AbortController();
+    stop();
+  },
   forget: () => call(() => takeTurn(() => requireEngine().forget())),
   logits: (tokenIds) => call(() => takeTurn(() => requireEngine().logits(tokenIds))),
   async checkPython(code) {
@@ -92,7 +102,12 @@ export const api: Decodescope = {
   score: async (rollouts, options) => (await import('./sql.ts')).score(rollouts, options),
 };
 
-async function generateFromPreset(request: GenerateRequest): Promise<GenerateResult> {
+function stoppedEarly(): DOMException {
+  return new DOMException('The run was stopped before it began.', 'AbortError');
+}
+
+async function generateFromPreset(request: GenerateRequest, signal: AbortSignal): Promise<GenerateResult> {
+  signal.throwIfAborted();
   const { task, prompt, language, database, preset = 'recommended' } = request;
   if (!taskSchema.safeParse(task).success) {
     throw new TypeError(`task is ${JSON.stringify(task)}, but must be "python", "sql" or "text".`);
@@ -105,7 +120,7 @@ async function generateFromPreset(request: GenerateRequest): Promise<GenerateRes
     request: { task, prompt, settings, ...(language && { language }), ...(database && { database }) },
     onStart: open,
   });
-  if (!entry) throw new DOMException('The run was stopped before it began.', 'AbortError');
+  if (!entry) throw stoppedEarly();
   return resultOf(entry.run);
 }
 

@@ -73,7 +73,8 @@ async function follow(plan: Plan, hand: Hand): Promise<Entry | null> {
   let run: Run | null = null;
   let entry: Entry | null = null;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let drawnAt = 0;
+  // A branch's given tokens come in a rush, and waiting for them saves a flicker.
+  let drawnAt = request.branch ? performance.now() : 0;
 
   const draw = (): void => {
     clearTimeout(timer);

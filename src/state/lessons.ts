@@ -3,7 +3,7 @@ import { compareEntries } from './compare.ts';
 import { requireEngine } from './model.ts';
 import { RUN_FILE_EXTENSION, runFiles } from './sharing/run-files.ts';
 import { runPrompt } from './steering.ts';
-import { type Entry, getFocus, open, show } from './viewer.ts';
+import { type Cursor, type Entry, getFocus, open } from './viewer.ts';
 import { type Tint, useWorkspace } from './workspace.ts';
 
 /** A lesson as `public/lessons/index.json` lists it. */
@@ -38,22 +38,26 @@ export async function loadLessons(): Promise<void> {
   useLessons.setState({ lessons: await (await fetchLessonFile('index.json')).json() });
 }
 
-async function entryOf({ id }: Take): Promise<Entry> {
+export async function entryOf({ id }: Take): Promise<Entry> {
   const name = id + RUN_FILE_EXTENSION;
   const run = await runFiles.read(await (await fetchLessonFile(name)).blob(), name);
   return { id, createdAt: Date.now(), source: 'lesson', run };
 }
 
-/** Shows a recording at its telling token, and sets the controls so that Run makes it again. */
-export async function openLesson(lesson: Lesson, take = lesson.takes.at(-1)!): Promise<void> {
-  open(await entryOf(take), { attempt: take.attempt, token: take.token });
-  useWorkspace.setState({ tint: lesson.tint });
+export function cursorOf({ attempt, token }: Take): Partial<Cursor> {
+  return { attempt, token };
 }
 
-/** Shows a recording and leaves the controls alone. */
-export async function restoreLesson(take: Take): Promise<void> {
+/** Shows a recording at its telling token, and sets the controls so that Run makes it again. */
+export async function openLesson(
+  lesson: Lesson,
+  take = lesson.takes.at(-1)!,
+  isWanted = (): boolean => true,
+): Promise<void> {
   const entry = await entryOf(take);
-  show(entry.run.request.task, entry, { attempt: take.attempt, token: take.token });
+  if (!isWanted()) return;
+  open(entry, cursorOf(take));
+  useWorkspace.setState({ tint: lesson.tint });
 }
 
 export async function compareLesson(lesson: Lesson): Promise<void> {

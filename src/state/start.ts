@@ -1,31 +1,35 @@
 import type { TaskName } from '../decoding/trace.ts';
 import { loadHistory, recall } from './history.ts';
-import { findTake, loadLessons, openLesson, restoreLesson, useLessons } from './lessons.ts';
+import { cursorOf, entryOf, findTake, loadLessons, openLesson, useLessons } from './lessons.ts';
 import { act } from './notice.ts';
 import { readFragment } from './sharing/link.ts';
-import { show, useViewer } from './viewer.ts';
+import { show } from './viewer.ts';
 import { watchWhatIf } from './what-if.ts';
-import { adopt, IS_FIRST_VISIT, useWorkspace } from './workspace.ts';
+import { adopt, IS_FIRST_VISIT, useWorkspace, type Workspace } from './workspace.ts';
 
 /** Fills the page: from a link, from the last visit, or with the first lesson. Nothing is downloaded or run. */
 export async function start(): Promise<void> {
   watchWhatIf();
   addEventListener('hashchange', () => void act(followLink));
   await act(followLink);
-  const untouched = useWorkspace.getState();
+  const atStart = useWorkspace.getState();
   await Promise.all([act(loadHistory), act(loadLessons)]);
 
-  const [first] = useLessons.getState().lessons;
-  const isBlank = IS_FIRST_VISIT && Object.keys(untouched.shown).length === 0;
-  if (first && isBlank && useWorkspace.getState() === untouched) await act(() => openLesson(first));
-  else await Promise.all(Object.entries(untouched.shown).map(([task, id]) => act(() => restore(task as TaskName, id))));
+  const shown = Object.entries(atStart.shown) as [TaskName, string][];
+  if (IS_FIRST_VISIT && shown.length === 0) await act(() => openFirstLesson(atStart));
+  else await Promise.all(shown.map(([task, id]) => act(() => restore(task, id))));
+}
+
+/** The lesson gives way to anything that the user or a script has done while it was fetched. */
+async function openFirstLesson(atStart: Workspace): Promise<void> {
+  const [lesson] = useLessons.getState().lessons;
+  if (lesson) await openLesson(lesson, undefined, () => useWorkspace.getState() === atStart);
 }
 
 async function restore(task: TaskName, id: string): Promise<void> {
-  const found = findTake(useLessons.getState().lessons, id);
-  if (found) return restoreLesson(found.take);
-  const entry = await recall(id);
-  if (entry && !useViewer.getState()[task]) show(task, entry);
+  const take = findTake(useLessons.getState().lessons, id)?.take;
+  const entry = await (take ? entryOf(take) : recall(id));
+  if (entry && useWorkspace.getState().shown[task] === id) show(task, entry, take && cursorOf(take));
 }
 
 function followLink(): void {

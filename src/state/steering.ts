@@ -71,10 +71,7 @@ async function branch({ entry, run, attempt }: Focus, at: number, options: Branc
     request: { ...run.request, settings, branch: { attempt: attempt.number, tokenIds, ...(text && { text }) } },
     fork: replace ? inherited : { root: entry.fork?.root ?? entry.id, at },
     paused,
-    onStart(branched): void {
-      show(run.request.task, branched);
-      useWorkspace.setState({ settings });
-    },
+    onStart: (branched) => show(run.request.task, branched),
   });
 }
 

@@ -9,12 +9,13 @@ import {
   useRef,
   useState,
 } from 'react';
-import type { Attempt, Run, RunRequest } from '../../decoding/trace.ts';
+import type { Attempt, Run } from '../../decoding/trace.ts';
 import type { Parting } from '../../decoding/what-if.ts';
 import { act } from '../../state/notice.ts';
 import { useWorkspace } from '../../state/workspace.ts';
 import { CodeLine } from './CodeLine.tsx';
 import { type Line, latest, layOut } from './lines.ts';
+import { languageOf } from './signals.ts';
 import { type Colourer, createColourer, type Language } from './syntax.ts';
 
 interface Props {
@@ -104,11 +105,6 @@ export function Code({ label, run, attempt, length, index, parting, onSelect }: 
       })}
     </div>
   );
-}
-
-function languageOf({ task, language = 'python' }: RunRequest): Language | null {
-  if (task === 'sql') return 'sql';
-  return task === 'python' && language.toLowerCase() === 'python' ? 'python' : null;
 }
 
 function useColourer(language: Language | null): Colourer | undefined {

@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react';
 import type { Attempt, AttemptEnd, Run, Sampling } from '../../decoding/trace.ts';
 import { CopyButton } from '../common/CopyButton.tsx';
 import { VerdictMark } from '../common/VerdictMark.tsx';
+import { languageOf } from './signals.ts';
 
 interface Props {
   run: Run;
@@ -12,12 +13,13 @@ interface Props {
 /** A finished attempt's verdict, its sampling, and why it was or was not chosen. */
 export const VerdictLine = memo(function VerdictLine({ run, attempt, end }: Props): ReactNode {
   const { valid, problem, output } = end.verdict;
-  const isChecked = run.request.task !== 'text' && (run.request.language ?? 'python').toLowerCase() === 'python';
+  const { task, settings } = run.request;
+  const isChecked = languageOf(run.request) !== null && !(task === 'sql' && settings.checks === 'reference');
   const place = problem?.line ? `Line ${problem.line}: ` : '';
   const heading = valid ? (isChecked ? 'Valid' : 'Not checked') : 'Invalid';
   return (
     <div className="verdict">
-      <VerdictMark valid={valid} />
+      {isChecked && <VerdictMark valid={valid} />}
       <p role="status">
         <b>{end.stopReason === 'user' ? `Stopped by you. ${heading}` : heading}.</b>{' '}
         {problem && `${place}${problem.message.replace(/\.?$/, '. ')}`}

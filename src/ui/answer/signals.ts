@@ -1,5 +1,6 @@
-import type { Candidate, Choice, Step, StopState } from '../../decoding/trace.ts';
+import type { Candidate, Choice, RunRequest, Step, StopState } from '../../decoding/trace.ts';
 import type { Tint } from '../../state/workspace.ts';
+import type { Language } from './syntax.ts';
 
 /** The entropy, in bits, and the shift of a logit at which a tint or a bar is full. */
 const FULL_ENTROPY = 5;
@@ -32,6 +33,12 @@ export const STRENGTH: Record<Tint, (step: Step) => number> = {
   penalty: (step) => Math.min(pressure(step) / FULL_PRESSURE, 1),
   none: () => 0,
 };
+
+/** The language that a request's answer is highlighted and checked in, if there is one. */
+export function languageOf({ task, language = 'python' }: RunRequest): Language | null {
+  if (task === 'sql') return 'sql';
+  return task === 'python' && language.trim().toLowerCase() === 'python' ? 'python' : null;
+}
 
 export function firedStop({ stops }: Step): StopState | undefined {
   return stops.find(({ status }) => status === 'fired');

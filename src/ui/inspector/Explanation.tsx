@@ -7,13 +7,15 @@ interface Props {
   choice: Choice;
   sampling: Sampling;
   labels: Record<number, string>;
+  /** Put before figures that are estimates. */
+  about?: string;
   /** A badge to open the sentence with. */
   children: ReactNode;
 }
 
 /** The sentence on why a token won. */
-export function Explanation({ choice, sampling, labels, children }: Props): ReactNode {
-  const parts = explain(choice, sampling).map((part, place) => ({ part, place }));
+export function Explanation({ choice, sampling, labels, about, children }: Props): ReactNode {
+  const parts = explain(choice, sampling, about).map((part, place) => ({ part, place }));
   return (
     <p className="explanation">
       {children}

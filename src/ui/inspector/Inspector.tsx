@@ -49,7 +49,7 @@ function TokenDetails(focus: Focus): ReactNode {
         </span>
         <Neighbours isFirst={index === 0} isLast={index === attempt.steps.length - 1} />
       </div>
-      <Explanation choice={choice} sampling={sampling} labels={run.labels}>
+      <Explanation choice={choice} sampling={sampling} labels={run.labels} about={about}>
         {status === 'settled' && <Badge tone="accent">What if</Badge>}
         {status === 'estimate' && <Badge tone="warn">What if, estimated</Badge>}
       </Explanation>

@@ -5,12 +5,16 @@ import { decimal, FILTER_NAMES, PENALTY_NAMES, percent } from '../format.ts';
 /** Words, with the ids of the tokens that they name in between. */
 export type Sentence = (string | number)[];
 
-/** One plain sentence on why a token won. */
-export function explain(choice: Choice, sampling: Sampling): Sentence {
+/** One plain sentence on why a token won. `about` goes before each probability, to mark estimates. */
+export function explain(choice: Choice, sampling: Sampling, about = ''): Sentence {
   const winner = chosenCandidate(choice);
   const favourite = firstChoice(choice);
-  const preferred: Sentence = ['The model preferred ', favourite.id, ` (${percent(favourite.rawProbability)}), but `];
-  const share = percent(winner.probability);
+  const preferred: Sentence = [
+    'The model preferred ',
+    favourite.id,
+    ` (${about}${percent(favourite.rawProbability)}), but `,
+  ];
+  const share = about + percent(winner.probability);
 
   if (choice.changedBy === 'user') {
     const instead = choice.insteadOf === undefined ? [] : ['; the settings would have picked ', choice.insteadOf];
@@ -18,15 +22,19 @@ export function explain(choice: Choice, sampling: Sampling): Sentence {
   }
   if (choice.changedBy === 'penalty') {
     if (choice.draw === null) return [...preferred, ...push(winner, favourite), ', so ', winner.id, ' came out ahead.'];
-    const landed = ` changed the odds, and the draw fell on `;
-    return [...preferred, 'the penalties', landed, winner.id, ` (${share}), which it would have missed without them.`];
+    return [
+      ...preferred,
+      'the penalties changed the odds, and the draw fell on ',
+      winner.id,
+      ` (${share}), which it would have missed without them.`,
+    ];
   }
   if (choice.changedBy === 'sampling') {
     return [...preferred, `at temperature ${sampling.temperature} the draw fell on `, winner.id, ` (${share}).`];
   }
 
-  const led: Sentence = [winner.id, ` was the model's first choice (${percent(winner.rawProbability)})`];
-  if (choice.draw !== null) return [...led, drawOfFavourite(choice, winner)];
+  const led: Sentence = [winner.id, ` was the model's first choice (${about}${percent(winner.rawProbability)})`];
+  if (choice.draw !== null) return [...led, drawOfFavourite(choice, winner, share)];
   const shift = shiftOf(winner);
   if (shift < 0) return [...led, `, and stayed ahead though the penalties took ${decimal(-shift)} off its logit.`];
   return [...led, ', and greedy decoding takes the leader.'];
@@ -49,9 +57,9 @@ function push(winner: Candidate, favourite: Candidate): Sentence {
     : [`${penalty} added ${decimal(raised)} to a rival${help}`];
 }
 
-function drawOfFavourite({ candidates }: Choice, winner: Candidate): string {
+function drawOfFavourite({ candidates }: Choice, winner: Candidate, share: string): string {
   const rivals = candidates.filter((rival) => rival !== winner);
   const filter = rivals[0]?.removedBy;
   if (filter && rivals.every(({ removedBy }) => removedBy)) return `, and ${FILTER_NAMES[filter]} left it no rival.`;
-  return `, and the draw fell within its ${percent(winner.probability)} share.`;
+  return `, and the draw fell within its ${share} share.`;
 }

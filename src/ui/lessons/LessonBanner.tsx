@@ -25,15 +25,19 @@ export const LessonBanner = memo(function LessonBanner({ id }: { id: string }): 
       </div>
       <p>{take.text}</p>
       <div className="row">
-        <Segmented
-          label="Recording"
-          value={take.id}
-          options={lesson.takes.map((each) => [each.id, each.label])}
-          onChange={(chosen) => act(() => openLesson(lesson, findTake(lessons, chosen)!.take))}
-        />
-        <Button variant="quiet" icon={Columns2} onClick={() => act(() => compareLesson(lesson))}>
-          Side by side
-        </Button>
+        {lesson.takes.length > 1 && (
+          <>
+            <Segmented
+              label="Recording"
+              value={take.id}
+              options={lesson.takes.map((each) => [each.id, each.label])}
+              onChange={(chosen) => act(() => openLesson(lesson, findTake(lessons, chosen)!.take))}
+            />
+            <Button variant="quiet" icon={Columns2} onClick={() => act(() => compareLesson(lesson))}>
+              Side by side
+            </Button>
+          </>
+        )}
         <Button variant="quiet" icon={Play} onClick={() => act(() => runLessonLive(lesson, take))}>
           Run it live
         </Button>

@@ -26,7 +26,7 @@ export function ModelStatus({ onChoose }: { onChoose(): void }): ReactNode {
           {choice && (
             <span className="backend" title={choice.note}>
               {choice.backend === 'webgpu' ? <Zap /> : <Cpu />}
-              <span className="clip">
+              <span>
                 <b>{backendName(choice.backend)}</b>: {choice.note}
               </span>
             </span>

@@ -8,7 +8,7 @@ import { toHuggingFace, toOpenAi } from '../../state/sharing/export-settings.ts'
 import { type Shared, writeFragment } from '../../state/sharing/link.ts';
 import { RUN_FILE_EXTENSION, runFiles } from '../../state/sharing/run-files.ts';
 import { useFocus } from '../../state/viewer.ts';
-import { requestOfControls } from '../../state/workspace.ts';
+import { requestOfControls, useWorkspace } from '../../state/workspace.ts';
 import { Button } from '../common/Button.tsx';
 import { CopyButton } from '../common/CopyButton.tsx';
 import { Dialog } from '../common/Dialog.tsx';
@@ -60,7 +60,8 @@ async function save(run: Run): Promise<void> {
 }
 
 function RunFile(): ReactNode {
-  const run = useFocus((focus) => (focus?.run.outcome ? focus.run : undefined));
+  const isRunView = useWorkspace(({ view }) => view === 'run');
+  const run = useFocus((focus) => (isRunView && focus?.run.outcome ? focus.run : undefined));
   return (
     <section className="share-part">
       <h3>Run file</h3>

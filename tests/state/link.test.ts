@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { PRESETS } from '../../src/decoding/presets.ts';
+import { readFragment, writeFragment } from '../../src/state/sharing/link.ts';
+import { BABBLER_BASE, settingsWith, someSettings } from '../decoding/scripted.ts';
+
+const request = { task: 'sql', prompt: 'How many?', settings: PRESETS.recommended };
+const fragmentOf = (document) => `#share=${Buffer.from(JSON.stringify(document)).toString('base64url')}`;
+
+test('any prompt and settings come back from a link', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary' }), someSettings, (prompt, changes) => {
+      const shared = { task: 'python', prompt, language: 'C', settings: settingsWith({ ...BABBLER_BASE, ...changes }) };
+      expect(readFragment(new URL(writeFragment(shared), 'http://localhost').hash)).toEqual(shared);
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
+
+test('a link holds nothing from a database, and brings in nothing but a prompt and settings', () => {
+  const extras = { database: 'payroll', message: 'CREATE TABLE salaries', branch: { attempt: 1, tokenIds: [] } };
+  expect(writeFragment({ ...request, ...extras })).toBe(writeFragment(request));
+  expect(readFragment(fragmentOf({ format: 1, ...request, ...extras, model: 'a/b' }))).toEqual(request);
+});
+
+test('a link that is cut short anywhere is refused', () => {
+  const whole = writeFragment(request);
+  for (let length = '#share='.length; length < whole.length; length++) {
+    expect(() => readFragment(whole.slice(0, length))).toThrow('This link is damaged');
+  }
+});
+
+test.each([
+  [fragmentOf({ format: 2 }), 'format 2, from a newer Decodescope'],
+  [fragmentOf({ format: 1, ...request, task: 'shell' }), 'damaged: at task'],
+  [fragmentOf({ format: 1, ...request, settings: { seed: -1 } }), 'seed is -1, but must be'],
+  [`#share=${'A'.repeat(200_000)}`, 'too long'],
+])('a bad link is refused with its cause: %#', (fragment, message) => {
+  expect(() => readFragment(fragment)).toThrow(message);
+});
+
+test('a link too long to open is not made', () => {
+  expect(() => writeFragment({ ...request, prompt: 'a'.repeat(200_000) })).toThrow('too long');
+});
+
+test('other fragments are not links', () => {
+  expect(readFragment('#top')).toBeNull();
+});
