@@ -76,7 +76,7 @@ class EngineWorker {
     model.reserve(tokenIds.length);
     const rows: Float32Array[] = [];
     while (rows.length < tokenIds.length) {
-      const count = Math.min(LOGIT_ROWS_PER_PASS, tokenIds.length - rows.length);
+      const count = Math.min(LOGIT_ROWS_PER_PASS, model.passLength, tokenIds.length - rows.length);
       rows.push(...(await model.forward(tokenIds.slice(0, rows.length + count), count)));
     }
     const buffers = rows.map(({ buffer }) => buffer);

@@ -13,8 +13,7 @@ type EmbeddingTable = Omit<Weights, 'tensors'>;
 /** A session with a record of which tokens its cache holds, so that a pass reads only what is new. */
 export class CachedModel implements Model {
   readonly info: ModelInfo;
-  /** Short enough for a stop to be felt at once on a CPU, and long enough to spread a pass's overhead. */
-  readonly passLength = 192;
+  readonly passLength: number;
   readonly #session: Session;
   readonly #architecture: Architecture;
   readonly #table: EmbeddingTable;
@@ -25,6 +24,7 @@ export class CachedModel implements Model {
 
   constructor(info: ModelInfo, architecture: Architecture, session: Session, table: EmbeddingTable) {
     this.info = info;
+    this.passLength = session.mostRows;
     this.#architecture = architecture;
     this.#session = session;
     this.#table = table;

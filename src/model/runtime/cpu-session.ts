@@ -26,6 +26,8 @@ export async function startOrt(
 export class CpuSession implements Session {
   /** For a single row, attention sums in another order, and int8 rounding magnifies that into other tokens. */
   readonly leastRows = 2;
+  /** Short enough for a stop to be felt soon, and long enough to spread a pass's overhead. */
+  readonly mostRows = 192;
   readonly overheadRows = 4.5;
   readonly #ort: OrtModule;
   readonly #architecture: Architecture;

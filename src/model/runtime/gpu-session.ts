@@ -20,6 +20,8 @@ export async function openGpuSession({ architecture, graph, tensors }: SessionSo
 
   return {
     leastRows: 1,
+    // From 32 rows on, onnxruntime takes an attention kernel that silently gives wrong numbers with narrow subgroups.
+    mostRows: (device.adapterInfo?.subgroupMinSize ?? 0) < 8 ? 31 : 256,
     overheadRows: 16,
 
     allocateCache(capacity) {

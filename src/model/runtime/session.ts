@@ -12,6 +12,8 @@ export interface PassInputs {
 export interface Session {
   /** A pass is padded to at least this many rows. */
   readonly leastRows: number;
+  /** The most rows of a causal pass. */
+  readonly mostRows: number;
   /** What a pass costs whatever its length, measured in the time that one more row takes. */
   readonly overheadRows: number;
   /** Replaces the cache with an empty one that holds this many tokens. */
