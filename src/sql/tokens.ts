@@ -11,14 +11,8 @@ export interface Token extends Span {
 // SQLite's lexical rules, plus Markdown's fence. A quote or comment that is never closed runs to the end.
 const LEXEME =
   /[ \t\n\f\r\ufeff]+|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|(```)|('[^']*(?:''[^']*)*'?)|("[^"]*(?:""[^"]*)*"?)|(`[^`]*(?:``[^`]*)*`?|\[[^\]]*\]?)|([\w\u0080-\uffff][\w$\u0080-\uffff]*)|(\?\d*|[:@$]\w+)|([\s\S])/g;
+/** For each group of `LEXEME`. */
 const KINDS: TokenKind[] = ['fence', 'string', 'quoted', 'name', 'word', 'parameter', 'symbol'];
-
-function* tokensOf(text: string, from: number): Generator<Token> {
-  for (const match of text.slice(from).matchAll(LEXEME)) {
-    const kind = KINDS.find((_, group) => match[group + 1] !== undefined);
-    if (kind) yield { kind, text: match[0], from: from + match.index, to: from + match.index + match[0].length };
-  }
-}
 
 export interface FirstStatement {
   tokens: Token[];
@@ -29,7 +23,11 @@ export interface FirstStatement {
 /** The first statement at or after `from`. Empty statements before it are passed over. */
 export function firstStatement(text: string, from = 0): FirstStatement {
   const tokens: Token[] = [];
-  for (const token of tokensOf(text, from)) {
+  LEXEME.lastIndex = from;
+  for (let match = LEXEME.exec(text); match; match = LEXEME.exec(text)) {
+    const kind = KINDS[match.indexOf(match[0], 1) - 1];
+    if (!kind) continue;
+    const token = { kind, text: match[0], from: match.index, to: LEXEME.lastIndex };
     if (token.kind === 'fence' || (token.text === ';' && tokens.length > 0)) return { tokens, end: token };
     if (token.text !== ';') tokens.push(token);
   }

@@ -1,6 +1,7 @@
 /** "1 row", "1,246 rows". */
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  // Not toLocaleString: its first call costs each worker as much as scoring fifty lines.
+  return `${String(count).replace(/\B(?=(?:\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** "36.9 kB", "2 GB". */

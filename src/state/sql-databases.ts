@@ -1,7 +1,6 @@
 import { create } from 'zustand';
 import { memoryBytesFor } from '../sql/files/lazy-file.ts';
 import type { DatabaseFiles } from '../sql/files/sort-files.ts';
-import { SMALL_DATABASE_BYTES } from '../sql/limits.ts';
 import { SAMPLE_FILE } from '../sql/sample.ts';
 import type { Table } from '../sql/schema.ts';
 import { messageOf } from '../sql/wording.ts';
@@ -71,22 +70,29 @@ export async function addDatabase({ file, wal }: DatabaseFiles, keep: OpenDataba
     useDatabases.setState({
       databases: old ? databases.with(databases.indexOf(old), database) : [...databases, database],
     });
+    // Several databases usually mean that a batch is coming.
+    if (databases.length > 0) workers.batch.warmUp();
     return database;
   } catch (error) {
-    throw new Error(`${file.name} ${messageOf(error)}`, { cause: error });
+    throw new Error(aboutFile(file, error), { cause: error });
   } finally {
     useDatabases.setState({ opening: null });
   }
 }
 
+/** Our own errors are worded to follow a file's name. The browser's, such as a failed read, are not. */
+export function aboutFile({ name }: File, error: unknown): string {
+  const message = messageOf(error);
+  return /^[a-z]/.test(message) ? `${name} ${message}` : `${name} could not be opened. ${message}`;
+}
+
 function load(file: File, wal: File | undefined): Promise<Omit<OpenDatabase, 'name'>> {
   return workers.files.run(async ({ imageOf, session }) => {
     const { bytes, walMode } = await imageOf(file, wal);
-    const shared = crossOriginIsolated && bytes.size > SMALL_DATABASE_BYTES;
     const source = {
       id: nextId++,
       bytes,
-      ...(shared && { memory: new SharedArrayBuffer(memoryBytesFor(bytes.size)) }),
+      ...(crossOriginIsolated && { memory: new SharedArrayBuffer(memoryBytesFor(bytes.size)) }),
     };
     const tables = await session.schema(source).catch(async (error) => {
       await session.close(source.id);

@@ -5,6 +5,7 @@ import { SAMPLE_BATCH_FILE } from '../sql/sample.ts';
 import { messageOf } from '../sql/wording.ts';
 import { openBatch, rescoreOn } from './sql-batch.ts';
 import {
+  aboutFile,
   activate,
   addDatabase,
   type FileNote,
@@ -102,7 +103,7 @@ async function openBatches(files: File[], notes: FileNote[]): Promise<boolean> {
     } catch (error) {
       // A folder of databases often holds other JSON and CSV files, which were never meant as predictions.
       const meant = !pathOf(file).includes('/') || /pred/i.test(file.name);
-      if (meant) notes.push({ tone: 'bad', text: `${file.name} ${messageOf(error)}` });
+      if (meant) notes.push({ tone: 'bad', text: aboutFile(file, error) });
     }
   }
   if (parts.length === 0) return false;

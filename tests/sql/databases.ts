@@ -28,6 +28,9 @@ export const ENDLESS = 'WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 
 
 export const upTo = (count) => `WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c WHERE x < ${count})`;
 
+/** 20 MB: too large to be copied, or counted, when it is opened. */
+export const largeDatabase = () => databaseFrom(`CREATE TABLE big AS ${upTo(5000)} SELECT x, zeroblob(3900) FROM c`);
+
 /** Every awkward thing that must open whole. */
 export const awkward = (encoding) =>
   databaseFrom(`

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { imageOf } from '../../src/sql/files/image.ts';
 import { sortFiles } from '../../src/sql/files/sort-files.ts';
 import { SHARED } from '../data.ts';
-import { awkward, databaseFrom, fixture, TRAVEL, upTo } from './databases.ts';
+import { awkward, databaseFrom, fixture, largeDatabase, TRAVEL } from './databases.ts';
 import { open } from './open.ts';
 
 const counts = (tables) => Object.fromEntries(tables.map(({ name, rows, error }) => [name, error ?? rows]));
@@ -43,6 +43,18 @@ test('a missing module or a broken view is marked, and the rest works', async ()
     broken: 'no such table: main.gone',
   });
   expect(rows('SELECT sum(n) FROM plain')).toEqual(['6']);
+});
+
+test('a collation or function of the program that made the file does not hide its table', async () => {
+  const { tables, rows } = await open(
+    databaseFrom(`
+      CREATE TABLE contacts (name TEXT COLLATE NOCASE UNIQUE, phone TEXT CHECK (length(phone)), note TEXT);
+      INSERT INTO contacts VALUES ('a', '1', '');
+      PRAGMA writable_schema = ON;
+      UPDATE sqlite_schema SET sql = replace(replace(sql, 'NOCASE', 'LOCALIZED'), 'length', 'is_phone');`),
+  );
+  expect(counts(tables())).toEqual({ contacts: 1 });
+  expect(rows('SELECT name, phone FROM contacts')).toEqual(["'a'\t'1'"]);
 });
 
 describe('WAL mode', () => {
@@ -103,7 +115,7 @@ describe('a file that cannot be opened', () => {
 });
 
 describe('a large file', () => {
-  const large = databaseFrom(`CREATE TABLE big AS ${upTo(5000)} SELECT x, zeroblob(3900) AS pad FROM c`);
+  const large = largeDatabase();
 
   test('shows its schema after one block is read, and each block is read once', async () => {
     const reads = [];

@@ -23,6 +23,8 @@ export class Connection {
   readonly #database: Database;
   readonly #file: LazyFile;
   readonly #clock: Clock;
+  /** A query is checked and then run. Keeping its statement in between saves preparing it twice. */
+  #last: { sql: string; statement: Statement } | undefined;
 
   constructor(sqlite: SqlJsStatic, file: LazyFile, clock: Clock) {
     this.#file = file;
@@ -37,12 +39,12 @@ export class Connection {
   /** Runs a statement that is known to be a query, within the limits on results. */
   select(sql: string, ...parameters: string[]): Result {
     return this.#guarded(() => {
-      const statement = this.#database.prepare(sql);
+      const statement = this.#prepare(sql);
       try {
         statement.bind(parameters);
         return this.#collect(statement);
       } finally {
-        statement.free();
+        statement.reset();
       }
     });
   }
@@ -50,7 +52,7 @@ export class Connection {
   /** SQLite's objection to a statement, which is prepared but not run. Preparing a PRAGMA is enough to apply it. */
   objectionTo(sql: string): string | undefined {
     try {
-      this.#guarded(() => this.#database.prepare(sql).free());
+      this.#guarded(() => this.#prepare(sql));
       return undefined;
     } catch (error) {
       if (error instanceof QueryFailure) return error.message;
@@ -60,6 +62,14 @@ export class Connection {
 
   close(): void {
     this.#database.close();
+  }
+
+  #prepare(sql: string): Statement {
+    if (this.#last?.sql === sql) return this.#last.statement;
+    const statement = this.#database.prepare(sql);
+    this.#last?.statement.free();
+    this.#last = { sql, statement };
+    return statement;
   }
 
   #collect(statement: Statement): Result {

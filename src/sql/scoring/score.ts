@@ -1,3 +1,4 @@
+import type { Row } from '../cells.ts';
 import type { Result } from '../query/connection.ts';
 import type { Fault } from '../query/failure.ts';
 import { exactMatch, orderMatters } from './exact-match.ts';
@@ -43,6 +44,13 @@ export function failed(status: Exclude<Status, 'scored'>, reason: string): Score
 export function scoreOutcomes(pred: Outcome, gold: Outcome, goldText: string, sampling: GoldSampling): Score {
   if (isFault(gold)) return failed(`gold_${gold.kind}`, `The gold query is at fault: ${gold.message}`);
   if (isFault(pred)) return failed(pred.kind, pred.message);
-  const terms = softReward(pred.rows, gold.rows, sampling);
-  return { status: 'scored', reward: terms.reward, ...exactMatch(pred.rows, gold.rows, orderMatters(goldText)), terms };
+  const rows = identical(pred.rows, gold.rows) ? gold.rows : pred.rows;
+  const terms = softReward(rows, gold.rows, sampling);
+  return { status: 'scored', reward: terms.reward, ...exactMatch(rows, gold.rows, orderMatters(goldText)), terms };
+}
+
+/** The usual case for a right answer. Both scores are quick when given one list of rows twice. */
+function identical(pred: Row[], gold: Row[]): boolean {
+  if (pred.length !== gold.length || pred[0]?.length !== gold[0]?.length) return false;
+  return pred === gold || pred.every((row, at) => row.every((cell, column) => Object.is(cell, gold[at]![column])));
 }

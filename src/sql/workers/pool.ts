@@ -24,21 +24,33 @@ export class Pool {
 
   /** Resolves when every job has its score, or the signal aborts. A job that goes wrong gets a score that says so. */
   async score<Job extends PoolJob>(jobs: Job[], options: ScoreOptions, hooks: PoolHooks<Job>): Promise<void> {
-    const most = options.max_workers ?? Math.min(navigator.hardwareConcurrency, MAX_DEFAULT_WORKERS);
+    const most = options.max_workers ?? defaultWorkerCount();
     const shares = shareOut(jobs, most);
-    const count = Math.min(most, shares.length);
-    while (this.#workers.length < count) this.#workers.push(new SqlWorker());
     await Promise.all(
-      this.#workers.slice(0, count).map(async (worker) => {
+      this.#take(Math.min(most, shares.length)).map(async (worker) => {
         for (let share = shares.shift(); share; share = shares.shift()) await scoreShare(worker, share, options, hooks);
       }),
     );
+  }
+
+  /** Starts the workers ahead of a batch. They go again if none comes. */
+  warmUp(): void {
+    for (const worker of this.#take(defaultWorkerCount())) worker.run(async () => {}).catch(() => {});
   }
 
   /** Closes a database in every worker. */
   release(id: number): void {
     for (const worker of this.#workers) worker.release(id);
   }
+
+  #take(count: number): SqlWorker[] {
+    while (this.#workers.length < count) this.#workers.push(new SqlWorker());
+    return this.#workers.slice(0, count);
+  }
+}
+
+function defaultWorkerCount(): number {
+  return Math.min(navigator.hardwareConcurrency, MAX_DEFAULT_WORKERS);
 }
 
 /**

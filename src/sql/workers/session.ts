@@ -20,7 +20,7 @@ export interface Source {
   /** Never reused, so that nothing cached for one file is served for another. */
   id: number;
   bytes: Blob;
-  /** Holds the blocks of a large file for all workers. Only a cross-origin isolated page can have one. */
+  /** Holds the blocks of the file for all workers. Only a cross-origin isolated page can have one. */
   memory?: SharedArrayBuffer;
 }
 
