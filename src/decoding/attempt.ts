@@ -1,30 +1,13 @@
+import { BlockLoop } from './block-loop.ts';
 import { Chooser } from './chooser.ts';
-import type { Control } from './control.ts';
-import type { Tokenizer } from './model.ts';
-import type { Prediction, Predictor } from './predictor.ts';
-import { Ranking } from './ranking.ts';
-import { storeRow } from './row.ts';
-import type { Settings } from './settings.ts';
-import { creditFirst, limitStop, stringStop, tokenStops } from './stops.ts';
-import type { Reading, Task } from './task.ts';
+import type { Job } from './source.ts';
+import { creditFirst, hasFired, limitStop, stringStop, tokenStops } from './stops.ts';
+import type { Reading } from './task.ts';
+import { type Parted, ThinkingFold } from './thinking.ts';
+import { TokenLoop } from './token-loop.ts';
 import type { AttemptEnd, Step, StopReason, TraceEvent } from './trace.ts';
 
-/** How many of the most recently used tokens keep their logit in each stored row. */
-const STORED_HISTORY = 512;
-
-/** What all attempts of a run share. */
-export interface Job {
-  predictor: Predictor;
-  tokenizer: Tokenizer;
-  task: Task;
-  control: Control;
-  settings: Settings;
-  promptIds: number[];
-  /** The ids whose labels the trace already holds. */
-  labelled: Set<number>;
-}
-
-/** Decodes one attempt, token by token. It begins with the `given` tokens, whatever the settings would pick. */
+/** Emits one attempt's tokens until a stop rule fires, and judges it. It begins with the `given` tokens. */
 export async function* runAttempt(
   job: Job,
   number: number,
@@ -33,10 +16,11 @@ export async function* runAttempt(
   const { predictor, tokenizer, task, control, settings, promptIds } = job;
   const { info } = predictor.model;
   const chooser = new Chooser(settings, number, info);
+  const source = new (settings.mode === 'block' ? BlockLoop : TokenLoop)(job, chooser, given);
+  const fold = settings.thinking ? new ThinkingFold(job.promptText, info.thinkEndId!, task.opening !== '') : null;
   const nextText = tokenizer.textStream();
   const sequence = [...promptIds];
-  let passes = 0;
-  let count = 0;
+  let answerTokens = 0;
   let text = '';
   let keep = 0;
   let stopReason: StopReason | undefined;
@@ -46,90 +30,49 @@ export async function* runAttempt(
   const watcher = task.watch();
   try {
     while (!stopReason) {
-      if (count >= given.length) await control.nextTurn();
-      const prediction = yield* nextRow(job, sequence, given.slice(count));
-      if (!prediction) {
+      const token = yield* source.next(sequence);
+      if (!token) {
         stopReason = 'user';
         break;
       }
-      const { logits } = prediction;
-      passes += prediction.passes;
-      const raw = new Ranking(logits);
-      const choice = chooser.choose({ logits }, raw, given[count]);
-      const history = [...chooser.penalties.counts.keys()].slice(-STORED_HISTORY);
-      const row = storeRow(raw, [
-        ...history,
-        ...chooser.penalties.rampedIds(),
-        ...choice.candidates.map(({ id }) => id),
-      ]);
-      chooser.commit(choice.id);
-      sequence.push(choice.id);
-      count++;
+      chooser.commit(token.id);
+      sequence.push(token.id);
 
-      const stops = tokenStops(choice, settings, info);
-      const isStopToken = stops.some(({ status }) => status === 'fired');
-      const piece = isStopToken ? '' : nextText(choice.id);
-      text += piece;
-      reading = isStopToken ? { stops: reading.stops } : await watcher.read(text, count);
-      const strings = stringStop(text, text.length - piece.length, settings.stop_strings);
+      const stops = tokenStops(token, fold?.thinking ? [] : settings.stop_token_ids, info.eosIds);
+      const isStopToken = stops.some(hasFired);
+      const piece = isStopToken ? '' : nextText(token.id);
+      const parted: Parted = (!isStopToken && fold?.part(token.id, piece)) || { text: piece };
+      const inAnswer = !isStopToken && (parted.thought === undefined || parted.text !== '');
+      text += parted.text;
+      reading = inAnswer ? await watcher.read(text, ++answerTokens) : { stops: reading.stops };
+      const strings = stringStop(text, text.length - parted.text.length, settings.stop_strings);
       if (settings.stop_strings.length > 0) stops.push(strings.state);
       stops.push(
         ...reading.stops,
-        limitStop('budget', count, settings.max_new_tokens),
+        limitStop('budget', sequence.length - promptIds.length, settings.max_new_tokens),
         limitStop('context', sequence.length, info.contextLength),
       );
-      stopReason = stops.find(({ status }) => status === 'fired')?.rule;
+      stopReason = stops.find(hasFired)?.rule;
       keep = Math.min(strings.keep, reading.keep ?? text.length);
 
       const step: Step = {
-        ...choice,
-        text: piece,
-        pass: passes,
+        ...token,
+        ...parted,
         elapsedMs: control.elapsedMs,
         stops: creditFirst(stops),
-        row,
         ...(reading.outline && { outline: reading.outline }),
         ...(reading.faults && { faults: reading.faults }),
       };
-      yield { type: 'step', step, labels: newLabels(job, row.ids) };
+      yield { type: 'step', step, labels: job.newLabels(token.row.ids) };
     }
-    const ownRule = reading.stops.some(({ status }) => status === 'fired');
-    if (!ownRule) keep = watcher.finish?.(text.slice(0, keep), stopReason) ?? keep;
+    if (!reading.stops.some(hasFired)) keep = watcher.finish?.(text.slice(0, keep), stopReason) ?? keep;
   } finally {
     watcher.dispose?.();
   }
 
   predictor.learn(sequence, promptIds.length);
-  const verdict = await task.judge(text.slice(0, keep), stopReason);
-  const end = { stopReason, keep, verdict, modelPasses: passes };
+  const verdict = await task.judge(fold?.unfenced.trim() || text.slice(0, keep), stopReason);
+  const end = { stopReason, keep, verdict, modelPasses: source.passes };
   yield { type: 'end', end };
-  return { ...end, tokenCount: count };
-}
-
-/** The logits after `sequence`, or null once the user stops. An event precedes every pass, so a stop can get in. */
-async function* nextRow(
-  { predictor, control, settings, promptIds }: Job,
-  sequence: number[],
-  upcoming: readonly number[],
-): AsyncGenerator<TraceEvent, Prediction | null> {
-  const progress = predictor.rowAfter(sequence, upcoming, settings.speculation);
-  while (!control.stopped) {
-    const { done, value } = await progress.next();
-    if (!done) {
-      yield { type: 'prompt', read: Math.min(value, promptIds.length) };
-      continue;
-    }
-    if (sequence.length === promptIds.length) yield { type: 'prompt', read: promptIds.length };
-    return value;
-  }
-  return null;
-}
-
-function newLabels({ tokenizer, labelled }: Job, ids: Iterable<number>): Record<number, string> {
-  const labels: Record<number, string> = {};
-  for (const id of ids) {
-    if (!labelled.has(id)) labels[id] = tokenizer.label(id);
-    labelled.add(id);
-  }
-  return labels;
+  return { ...end, tokenCount: sequence.length - promptIds.length };
 }

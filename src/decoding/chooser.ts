@@ -1,12 +1,14 @@
-import { Penalties } from './penalties.ts';
+import { NEXT_TOKEN, Penalties, type Slot } from './penalties.ts';
 import { Ranking } from './ranking.ts';
-import { indexOf, type Row } from './row.ts';
+import { indexOf, type Row, storeRow } from './row.ts';
 import { drawsFor, Survivors } from './sampling.ts';
 import type { Settings } from './settings.ts';
 import { softmax, type Tail } from './softmax.ts';
-import type { Candidate, Choice, RunModel, Sampling } from './trace.ts';
+import type { Candidate, Choice, RunModel, Sampling, StoredRow } from './trace.ts';
 
 const CANDIDATES = 10;
+/** How many of the most recently used tokens keep their logit in each stored row. */
+const STORED_HISTORY = 512;
 
 /** The sampling of attempt `number`: the controls' for the first, the ladder's for a retry. */
 export function samplingFor(settings: Settings, number: number): Sampling {
@@ -36,12 +38,12 @@ export class Chooser {
   }
 
   /** The row after the penalties. It is `raw` itself when they change nothing. */
-  penalise(row: Row, raw: Ranking): Ranking {
+  penalise(row: Row, raw: Ranking, slot: Slot = NEXT_TOKEN): Ranking {
     let logits = row.logits;
     for (const id of this.penalties.targets()) {
       const index = indexOf(row, id);
       if (index === undefined) continue;
-      const logit = this.penalties.apply(id, row.logits[index]!);
+      const logit = this.penalties.apply(id, row.logits[index]!, undefined, slot);
       if (logit === row.logits[index]) continue;
       if (logits === row.logits) logits = logits.slice();
       logits[index] = logit;
@@ -50,17 +52,17 @@ export class Chooser {
   }
 
   /** The index of the next token in a penalised row. `survivors` is null when greedy. */
-  pick(final: Ranking, tail: Tail): { index: number; survivors: Survivors | null } {
+  pick(final: Ranking, tail: Tail, slot: Slot = NEXT_TOKEN): { index: number; survivors: Survivors | null } {
     if (this.sampling.temperature <= 0) return { index: final.at(0)!, survivors: null };
     const survivors = new Survivors(final, this.sampling, tail);
-    return { index: survivors.pick(this.#draws(this.#position)), survivors };
+    return { index: survivors.pick(this.#draws(this.#position + slot.index)), survivors };
   }
 
   /** Picks the next token and accounts for it. `given`, which must be in the row, overrides the pick. */
-  choose(row: Row, raw: Ranking, given?: number): Choice {
+  choose(row: Row, raw: Ranking, given?: number, slot: Slot = NEXT_TOKEN): Choice {
     const tail = row.tail ?? [];
-    const final = this.penalise(row, raw);
-    const { index: picked, survivors } = this.pick(final, tail);
+    const final = this.penalise(row, raw, slot);
+    const { index: picked, survivors } = this.pick(final, tail, slot);
     const chosen = given === undefined ? picked : indexOf(row, given)!;
 
     const before = softmax(raw, 1, tail);
@@ -74,7 +76,7 @@ export class Chooser {
         id,
         rawLogit,
         terms,
-        logit: this.penalties.apply(id, rawLogit, terms),
+        logit: this.penalties.apply(id, rawLogit, terms, slot),
         rawProbability: Math.exp(rawLogit - raw.peak) / before.mass,
         probability: survivors?.probability(index) ?? confidenceIn(index),
         removedBy: survivors?.removedBy(index) ?? null,
@@ -86,17 +88,23 @@ export class Chooser {
       id: row.ids?.[chosen] ?? chosen,
       confidence: confidenceIn(chosen),
       entropy: after.entropy,
-      draw: survivors && this.#draws(this.#position),
+      draw: survivors && this.#draws(this.#position + slot.index),
       ...(chosen === picked
-        ? { changedBy: this.#causeOfChange(picked, raw, final, tail) }
+        ? { changedBy: this.#causeOfChange(picked, raw, final, tail, slot) }
         : { changedBy: 'user', insteadOf: row.ids?.[picked] ?? picked }),
       candidates: [...shown].map(candidate).sort((a, b) => b.logit - a.logit || a.id - b.id),
     };
   }
 
+  /** What to keep of a whole row, so that this choice can be made again under other settings. */
+  store(raw: Ranking, { candidates }: Choice): StoredRow {
+    const history = [...this.penalties.counts.keys()].slice(-STORED_HISTORY);
+    return storeRow(raw, [...history, ...this.penalties.rampedIds(), ...candidates.map(({ id }) => id)]);
+  }
+
   /** A penalty is the cause only if the same draw would have given another token without the penalties. */
-  #causeOfChange(picked: number, raw: Ranking, final: Ranking, tail: Tail): Choice['changedBy'] {
+  #causeOfChange(picked: number, raw: Ranking, final: Ranking, tail: Tail, slot: Slot): Choice['changedBy'] {
     if (picked === raw.at(0)) return null;
-    return final !== raw && this.pick(raw, tail).index !== picked ? 'penalty' : 'sampling';
+    return final !== raw && this.pick(raw, tail, slot).index !== picked ? 'penalty' : 'sampling';
   }
 }

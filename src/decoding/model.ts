@@ -1,6 +1,10 @@
 import type { RunModel } from './trace.ts';
 
-/** Tokens in, logits out. It keeps the keys and values of the last sequence that it read. */
+/**
+ * Tokens in, logits out. It keeps the keys and values of the last sequence that it read. A sequence is causal up to the
+ * first of its `blockStarts`, if it has any. From there on it is blocks, whose tokens see each other both ways; a pass
+ * then reads the last block.
+ */
 export interface Model {
   readonly info: RunModel;
   /** The most new tokens that one pass can read. */
@@ -10,9 +14,9 @@ export interface Model {
   /** Makes room for a sequence of this length, which may empty the cache. */
   reserve(length: number): void;
   /** How many leading tokens need not be read again. */
-  cachedLength(tokenIds: readonly number[]): number;
+  cachedLength(tokenIds: readonly number[], blockStarts?: readonly number[]): number;
   /** One pass. Returns the logits after each of the last `rows` tokens; with `rows` 0 it only fills the cache. */
-  forward(tokenIds: readonly number[], rows: number): Promise<Float32Array[]>;
+  forward(tokenIds: readonly number[], rows: number, blockStarts?: readonly number[]): Promise<Float32Array[]>;
   /** Empties the cache. */
   forget(): void;
 }
@@ -20,7 +24,7 @@ export interface Model {
 export interface Tokenizer {
   encode(text: string): number[];
   /** The prompt that asks `message` as the one user turn. */
-  chat(message: string): string;
+  chat(message: string, thinking: boolean): string;
   /** One token as people should see it. */
   label(id: number): string;
   /** Returns a function that takes tokens one by one and gives the whole characters that each completes. */

@@ -1,4 +1,5 @@
 import { runRequest, type Setup } from './run.ts';
+import { hasFired } from './stops.ts';
 import type { RunRequest, Step } from './trace.ts';
 import type { Parting } from './what-if.ts';
 
@@ -10,7 +11,7 @@ export interface Footprint {
 }
 
 export function footprintOf({ id, changedBy, stops }: Step): Footprint {
-  return { id, forced: changedBy === 'user', stopped: stops.some(({ status }) => status === 'fired') };
+  return { id, forced: changedBy === 'user', stopped: stops.some(hasFired) };
 }
 
 /**
@@ -24,7 +25,9 @@ export async function* findParting(
   setup: Setup,
 ): AsyncGenerator<void, Parting | null> {
   if (trail.length === 0) return null;
-  const branch = { attempt, tokenIds: trail.map(({ id }) => id) };
+  // Giving tokens to a block would change how it fills, so there only those that the user gave are given again.
+  const givenCount = request.settings.mode === 'block' ? trail.findLastIndex(({ forced }) => forced) + 1 : trail.length;
+  const branch = { attempt, tokenIds: trail.slice(0, givenCount).map(({ id }) => id) };
   let index = 0;
   for await (const event of runRequest({ ...request, branch }, setup)) {
     if (setup.control.stopped) throw new DOMException('A newer request took over the model.', 'AbortError');
@@ -32,7 +35,8 @@ export async function* findParting(
     if (event.type !== 'step') continue;
     const before = trail[index]!;
     const now = footprintOf(event.step);
-    if (now.forced && !before.forced) return { index, exact: true, cause: 'token', id: event.step.insteadOf! };
+    const id = before.forced ? now.id : (event.step.insteadOf ?? now.id);
+    if (id !== before.id) return { index, exact: true, cause: 'token', id };
     if (now.stopped !== before.stopped) return { index, exact: true, cause: 'stop' };
     if (++index === trail.length) break;
   }

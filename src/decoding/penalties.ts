@@ -17,7 +17,7 @@ export interface Slot {
   filled: readonly number[];
 }
 
-const NEXT_TOKEN: Slot = { index: 0, filled: [] };
+export const NEXT_TOKEN: Slot = { index: 0, filled: [] };
 
 /** The five penalties over one attempt. They count committed response tokens only, and work in float32. */
 export class Penalties {

@@ -6,8 +6,8 @@ const LONGEST_DRAFT = 31;
 
 export interface Prediction {
   logits: Float32Array;
-  /** How many model passes it took. */
-  passes: number;
+  /** If not, it took one more pass. */
+  remembered: boolean;
 }
 
 /**
@@ -45,19 +45,17 @@ export class Predictor {
     if (remembered) {
       this.#unclaimed.delete(key);
       this.#remember(key, remembered);
-      return { logits: remembered, passes: 0 };
+      return { logits: remembered, remembered: true };
     }
 
     const { model } = this;
-    let passes = 1;
     let read = model.cachedLength(sequence);
     while (sequence.length - read > model.passLength) {
       read += model.passLength;
       await model.forward(sequence.slice(0, read), 0);
-      passes++;
       yield read;
     }
-    if (!speculate) return { logits: (await model.forward(sequence, 1))[0]!, passes };
+    if (!speculate) return { logits: (await model.forward(sequence, 1))[0]!, remembered: false };
 
     const unread = Math.max(1, sequence.length - read);
     const room = Math.min(LONGEST_DRAFT, model.passLength - unread, model.info.contextLength - sequence.length);
@@ -73,7 +71,7 @@ export class Predictor {
       this.#remember(drafted, rows[index + 1]!);
       return drafted;
     }, key);
-    return { logits: rows[0]!, passes };
+    return { logits: rows[0]!, remembered: false };
   }
 
   /** Lets later drafts draw on a finished attempt, whose answer begins at index `from`. */

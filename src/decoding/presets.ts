@@ -30,6 +30,9 @@ const reference: Settings = {
   retry3_top_p: 0.9,
   speculation: true,
   mode: 'token',
+  block_size: 32,
+  threshold: 0.95,
+  thinking: false,
 };
 
 /** `reference` is the Python reference implementation. `recommended` differs only where that gives a wrong result. */

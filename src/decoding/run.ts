@@ -1,4 +1,7 @@
-import { type Job, runAttempt } from './attempt.ts';
+import { checkAbilities } from './abilities.ts';
+import { runAttempt } from './attempt.ts';
+import type { Tokenizer } from './model.ts';
+import type { Job } from './source.ts';
 import type { RunRequest, TraceEvent } from './trace.ts';
 
 const MOST_ATTEMPTS = 3;
@@ -8,19 +11,21 @@ export type Setup = Pick<Job, 'predictor' | 'tokenizer' | 'task' | 'control'>;
 
 /**
  * Decodes a request, climbing the retry ladder while the answer is invalid. Throws, before any event, if the prompt
- * leaves no room for an answer.
+ * leaves no room for an answer, or the model cannot do what the settings ask.
  */
 export async function* runRequest(request: RunRequest, setup: Setup): AsyncGenerator<TraceEvent, void> {
   const { predictor, tokenizer, task, control } = setup;
   const { settings, branch } = request;
   const { info } = predictor.model;
-  const promptText = tokenizer.chat(task.message) + task.opening;
+  checkAbilities(settings, info);
+  // A model that thinks first has to open its answer itself.
+  const promptText = tokenizer.chat(task.message, settings.thinking) + (settings.thinking ? '' : task.opening);
   const promptIds = encodePrompt(promptText, setup);
   const given = [...(branch?.tokenIds ?? []), ...(branch?.text ? tokenizer.encode(branch.text) : [])];
-  predictor.model.reserve(promptIds.length + settings.max_new_tokens);
+  predictor.model.reserve(promptIds.length + settings.max_new_tokens + settings.block_size);
   yield { type: 'start', request, model: info, promptText, promptTokens: promptIds.length };
 
-  const job: Job = { ...setup, settings, promptIds, labelled: new Set() };
+  const job: Job = { ...setup, settings, promptText, promptIds, newLabels: labeller(tokenizer) };
   const first = branch?.attempt ?? 1;
   const last = Math.max(first, Math.min(settings.max_retries, MOST_ATTEMPTS));
   const attempts = [];
@@ -33,6 +38,18 @@ export async function* runRequest(request: RunRequest, setup: Setup): AsyncGener
   const best = attempts.toSorted((a, b) => +b.valid - +a.valid || b.score - a.score || b.tokenCount - a.tokenCount)[0]!;
   const usedRetry = attempts.at(-1)!.number > 1 || !(best.valid || control.stopped);
   yield { type: 'finish', outcome: { finalAttempt: best.number, usedRetry, elapsedMs: control.elapsedMs } };
+}
+
+function labeller(tokenizer: Tokenizer): Job['newLabels'] {
+  const labelled = new Set<number>();
+  return (ids) => {
+    const labels: Record<number, string> = {};
+    for (const id of ids) {
+      if (!labelled.has(id)) labels[id] = tokenizer.label(id);
+      labelled.add(id);
+    }
+    return labels;
+  };
 }
 
 /** No token is longer, so a text of more characters per token of context is refused without tokenising it. */

@@ -75,7 +75,11 @@ function fields(vocabSize?: number) {
     retry3_temperature: temperature,
     retry3_top_p: between(0, 1),
     speculation: field(z.boolean(), 'true or false'),
-    mode: oneOf('token'),
+    mode: oneOf('token', 'block'),
+    block_size: wholeBetween(1, 64),
+    /** A pending slot is filled when its confidence is strictly above this. */
+    threshold: between(0, 1),
+    thinking: field(z.boolean(), 'true or false'),
   };
 }
 
@@ -91,16 +95,22 @@ export function rangeOf(name: SettingName, vocabSize?: number): string {
 
 /**
  * Checks `changes` and lays them over `base`. A missing or null value keeps the base's. Token ids are checked against
- * the vocabulary only when its size is given. Throws a `SettingError` for the first fault.
+ * the vocabulary only when its size is given. `thinkEndId`, the model's own close token, stands in when none is set.
+ * Throws a `SettingError` for the first fault.
  */
-export function resolveSettings(base: Settings, changes: Record<string, unknown>, vocabSize?: number): Settings {
+export function resolveSettings(
+  base: Settings,
+  changes: Record<string, unknown>,
+  vocabSize?: number,
+  thinkEndId?: number,
+): Settings {
   const known = fields(vocabSize);
   const unknown = Object.keys(changes).find((name) => !Object.hasOwn(known, name));
   if (unknown !== undefined) throw new SettingError(unknown, `There is no setting named ${quote(unknown)}.`);
 
   const settings: Record<string, unknown> = {};
   for (const name of Object.keys(known) as SettingName[]) {
-    const value = changes[name] ?? base[name];
+    const value = changes[name] ?? base[name] ?? thinkEndId ?? null;
     if (!known[name].schema.safeParse(value).success) {
       throw new SettingError(name, `${name} is ${quote(value)}, but must be ${known[name].range}.`);
     }

@@ -1,13 +1,14 @@
-import type { Settings } from './settings.ts';
-import type { Choice, RunModel, StopReason, StopState } from './trace.ts';
+import type { Choice, StopReason, StopState } from './trace.ts';
 
 const NEAR_THE_LIMIT = 10;
 const LIKELY = 0.1;
 
 const tokens = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'token' : 'tokens'}`;
 
+export const hasFired = ({ status }: StopState): boolean => status === 'fired';
+
 /** The rules that look at the token itself: end-of-sequence, and `stop_token_ids` if there are any. */
-export function tokenStops(choice: Choice, settings: Settings, model: Pick<RunModel, 'eosIds'>): StopState[] {
+export function tokenStops(choice: Choice, stopIds: number[], eosIds: number[]): StopState[] {
   const state = (rule: StopReason, ids: number[], fired: string): StopState => {
     if (ids.includes(choice.id)) return { rule, status: 'fired', detail: fired };
     const chance = choice.candidates.reduce(
@@ -17,9 +18,9 @@ export function tokenStops(choice: Choice, settings: Settings, model: Pick<RunMo
     const detail = chance >= 0.01 ? `${Math.round(chance * 100)}% likely here` : 'not among the leaders';
     return { rule, status: chance >= LIKELY ? 'near' : 'waiting', detail };
   };
-  const states = [state('eos', model.eosIds, 'the model ended its answer')];
-  if (settings.stop_token_ids.length > 0) {
-    states.push(state('stop_token', settings.stop_token_ids, `token ${choice.id} is a stop token`));
+  const states = [state('eos', eosIds, 'the model ended its answer')];
+  if (stopIds.length > 0) {
+    states.push(state('stop_token', stopIds, `token ${choice.id} is a stop token`));
   }
   return states;
 }
@@ -60,6 +61,6 @@ export function limitStop(rule: 'budget' | 'context', used: number, limit: numbe
 
 /** When several rules fire at one token, the first in the list has the credit. */
 export function creditFirst(states: StopState[]): StopState[] {
-  const first = states.find(({ status }) => status === 'fired');
-  return states.map((state) => (state.status === 'fired' && state !== first ? { ...state, status: 'near' } : state));
+  const first = states.find(hasFired);
+  return states.map((state) => (hasFired(state) && state !== first ? { ...state, status: 'near' } : state));
 }

@@ -50,6 +50,16 @@ export interface RunModel {
   /** Ids that end an answer. */
   eosIds: number[];
   padId: number | null;
+  /** The token that closes its thinking, if it has one. */
+  thinkEndId?: number;
+  /** Present if it can decode by blocks. */
+  diffusion?: Diffusion;
+}
+
+export interface Diffusion {
+  /** `clover` reads committed text causally, and can also decode token by token. `bd3lm` reads everything in blocks. */
+  family: 'clover' | 'bd3lm';
+  maskId: number;
 }
 
 export interface Attempt {
@@ -57,7 +67,26 @@ export interface Attempt {
   number: number;
   sampling: Sampling;
   steps: Step[];
+  /** In block mode: every preview pass. A block's steps follow once all its slots are filled. */
+  previews?: Preview[];
   end?: AttemptEnd;
+}
+
+/** One pass over a block of slots. */
+export interface Preview {
+  /** The index of the step that the block's first slot becomes. Slots past the attempt's last step were dropped. */
+  start: number;
+  /** Counted as a step's `pass` is. */
+  pass: number;
+  elapsedMs: number;
+  /** For each slot, its best guess in this pass. Null if it was filled before. */
+  cells: (Cell | null)[];
+  /** No slot was above the threshold, so the single most confident one was filled. */
+  fallback: boolean;
+}
+
+export interface Cell extends Choice {
+  filled: boolean;
 }
 
 export type Sampling = Pick<Settings, 'temperature' | 'top_k' | 'top_p' | 'min_p'>;
@@ -108,7 +137,9 @@ export interface Choice {
 export interface Step extends Choice {
   /** The whole characters that this token completes. Empty for a stop token, and for the first part of a character. */
   text: string;
-  /** Passes made in this attempt so far. Steps with the same number came from one pass; 0 means none was needed. */
+  /** With thinking on: its characters that come before the answer, up to and with the opening fence. Not in `text`. */
+  thought?: string;
+  /** The attempt's model pass that gave this token, from 1. It is 0 if the row was remembered from before. */
   pass: number;
   /** Since the run began, without pauses. */
   elapsedMs: number;
@@ -176,6 +207,7 @@ export type TraceEvent =
   | { type: 'prompt'; read: number }
   | { type: 'attempt'; number: number; sampling: Sampling }
   | { type: 'step'; step: Step; labels: Record<number, string> }
+  | { type: 'preview'; preview: Preview; labels: Record<number, string> }
   | { type: 'end'; end: AttemptEnd }
   | { type: 'finish'; outcome: Outcome };
 
@@ -200,6 +232,12 @@ function applyEvent(run: Run, event: TraceEvent): Run {
     case 'step':
       Object.assign(run.labels, event.labels);
       return withLastAttempt(run, (attempt) => ({ ...attempt, steps: [...attempt.steps, event.step] }));
+    case 'preview':
+      Object.assign(run.labels, event.labels);
+      return withLastAttempt(run, (attempt) => ({
+        ...attempt,
+        previews: [...(attempt.previews ?? []), event.preview],
+      }));
     case 'end':
       return withLastAttempt(run, (attempt) => ({ ...attempt, end: event.end }));
     case 'finish':

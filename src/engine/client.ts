@@ -111,9 +111,9 @@ export class Engine {
     return this.#call(this.#api.findParting({ ...run.request, settings }, attempt.number, trail));
   }
 
-  /** The raw logits after each of these tokens. */
-  logits(tokenIds: number[]): Promise<Float32Array[]> {
-    return this.#call(this.#api.logits(tokenIds));
+  /** The raw logits at each of these tokens. For a block diffusion model, two-way blocks begin at `blockStarts`. */
+  logits(tokenIds: number[], blockStarts: number[] = []): Promise<Float32Array[]> {
+    return this.#call(this.#api.logits(tokenIds, blockStarts));
   }
 
   countTokens(text: string): Promise<number> {

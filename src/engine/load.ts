@@ -2,6 +2,7 @@ import runtimeUrl from 'onnxruntime-web/ort-wasm-simd-threaded.mjs?url';
 import wasmUrl from 'onnxruntime-web/ort-wasm-simd-threaded.wasm?url';
 import { chooseBackend, chooseThreads } from '../model/backend.ts';
 import { hubFiles, localFiles } from '../model/checkpoint/files.ts';
+import { POCKET, pocketFiles } from '../model/checkpoint/pocket.ts';
 import type { LoadOptions, LoadProgress, ModelSource } from '../model/info.ts';
 import { type LoadedModel, type LoadPlan, loadModel } from '../model/load.ts';
 import { CpuSession, startOrt } from '../model/runtime/cpu-session.ts';
@@ -20,7 +21,8 @@ export async function loadInBrowser(
   { source, options, hubUrl }: LoadRequest,
   report: (progress: LoadProgress) => void,
 ): Promise<LoadedModel> {
-  const files = typeof source === 'string' ? hubFiles(hubUrl, source) : localFiles(source);
+  const onHub = typeof source === 'string' && source !== POCKET;
+  const files = onHub ? hubFiles(hubUrl, source) : source === POCKET ? pocketFiles : localFiles(source);
   const { backend, note } = await chooseBackend(options.backend);
   const weights = !options.weights || options.weights === 'auto' ? 'int8' : options.weights;
   const threads = backend === 'wasm' ? chooseThreads(options.threads) : 1;
@@ -34,7 +36,7 @@ export async function loadInBrowser(
     backendNote: note,
     weights,
     threads,
-    store: typeof source === 'string' ? new WeightStore(source, backend, weights) : undefined,
+    store: onHub ? new WeightStore(source, backend, weights) : undefined,
     openSession: async (session) => (await runtime)(session),
     onProgress(progress) {
       if (progress.stage !== 'start' && performance.now() - reportedAt < PROGRESS_INTERVAL_MS) return;

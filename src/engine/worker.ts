@@ -9,6 +9,7 @@ import type { Parting } from '../decoding/what-if.ts';
 import { type LoadProgress, ModelError, type ModelFault, type ModelInfo } from '../model/info.ts';
 import type { LoadedModel } from '../model/load.ts';
 import { type LoadRequest, loadInBrowser } from './load.ts';
+import { readLogits } from './logits.ts';
 import { createTask, type Judges } from './tasks.ts';
 
 /** What the worker calls on the main thread. */
@@ -18,8 +19,6 @@ export interface Host extends Judges {
 }
 
 export type LoadResult = { ok: true; info: ModelInfo } | { ok: false; fault: ModelFault; message: string };
-
-const LOGIT_ROWS_PER_PASS = 32;
 
 /** Holds one model, and runs the decoding loop beside it. */
 class EngineWorker {
@@ -67,18 +66,8 @@ class EngineWorker {
     }
   }
 
-  async logits(tokenIds: number[]): Promise<Float32Array[]> {
-    const { model } = this.#loaded;
-    const { contextLength } = model.info;
-    if (tokenIds.length > contextLength) {
-      throw new RangeError(`There are ${tokenIds.length} tokens, but the context holds ${contextLength}.`);
-    }
-    model.reserve(tokenIds.length);
-    const rows: Float32Array[] = [];
-    while (rows.length < tokenIds.length) {
-      const count = Math.min(LOGIT_ROWS_PER_PASS, model.passLength, tokenIds.length - rows.length);
-      rows.push(...(await model.forward(tokenIds.slice(0, rows.length + count), count)));
-    }
+  async logits(tokenIds: number[], blockStarts: number[]): Promise<Float32Array[]> {
+    const rows = await readLogits(this.#loaded.model, tokenIds, blockStarts);
     const buffers = rows.map(({ buffer }) => buffer);
     return Comlink.transfer(rows, buffers);
   }

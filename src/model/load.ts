@@ -40,6 +40,7 @@ export async function loadModel({ files, store, openSession, onProgress, ...choi
   const layout = layoutOf(description);
   checkSize(layout, files.name, choices.weights);
   const tokenizer = openTokenizer(description, files.name);
+  const tokens = specialTokens(description, tokenizer, files.name);
   const weights = stored?.weights ?? (await convertWeights(layout, streamTensors(files, progress('download'))));
 
   progress('start')(0, 0);
@@ -50,8 +51,7 @@ export async function loadModel({ files, store, openSession, onProgress, ...choi
     name: files.name,
     vocabSize: architecture.vocabSize,
     contextLength: architecture.contextLength,
-    eosIds: [...new Set([...description.eosIds, tokenizer.eosId].filter((id) => id !== undefined))],
-    padId: description.padId,
+    ...tokens,
   };
   const model = new CachedModel(info, architecture, session, table);
   // One pass now finds a model that cannot run before it replaces a working one, or is stored.
@@ -72,10 +72,27 @@ function checkSize(layout: Layout, name: string, weights: string): void {
   );
 }
 
+function specialTokens(
+  description: Description,
+  tokenizer: ChatTokenizer,
+  name: string,
+): Pick<ModelInfo, 'eosIds' | 'padId' | 'thinkEndId' | 'diffusion'> {
+  const family = description.architecture.diffusion;
+  const maskId = description.maskId ?? tokenizer.idOf('<|mask|>');
+  const thinkEndId = tokenizer.idOf('</think>');
+  if (family && maskId === undefined) throw new ModelError('unsupported', `${name} has no mask token.`);
+  return {
+    eosIds: [...new Set([...description.eosIds, tokenizer.eosId].filter((id) => id !== undefined))],
+    padId: description.padId,
+    ...(thinkEndId !== undefined && { thinkEndId }),
+    ...(family && { diffusion: { family, maskId: maskId! } }),
+  };
+}
+
 function openTokenizer(description: Description, name: string): ChatTokenizer {
   try {
     const tokenizer = new ChatTokenizer(description);
-    tokenizer.chat('');
+    tokenizer.chat('', false);
     return tokenizer;
   } catch (error) {
     throw new ModelError(

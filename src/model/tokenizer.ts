@@ -30,7 +30,7 @@ export class ChatTokenizer implements Tokenizer {
         .filter(([key, token]) => key.endsWith('_token') && token)
         .map(([key, token]) => [key, (token as { content?: string }).content ?? String(token)]),
     );
-    this.eosId = this.#tokenizer.token_to_id(this.#specialTokens.eos_token ?? '');
+    this.eosId = this.idOf(this.#specialTokens.eos_token ?? '');
     this.#anchor = this.encode('a');
     this.#anchorLength = this.#tokenizer.decode(this.#anchor).length;
   }
@@ -39,12 +39,16 @@ export class ChatTokenizer implements Tokenizer {
     return this.#tokenizer.encode(text, { add_special_tokens: false }).ids;
   }
 
-  chat(message: string): string {
+  idOf(token: string): number | undefined {
+    return this.#tokenizer.token_to_id(token);
+  }
+
+  chat(message: string, thinking: boolean): string {
     return this.#template.render({
       ...this.#specialTokens,
       messages: [{ role: 'user', content: message }],
       add_generation_prompt: true,
-      enable_thinking: false,
+      enable_thinking: thinking,
     });
   }
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { Control } from '../../src/decoding/control.ts';
+import { findParting, footprintOf } from '../../src/decoding/parting.ts';
 import { Predictor } from '../../src/decoding/predictor.ts';
 import { PRESETS } from '../../src/decoding/presets.ts';
 import { runRequest } from '../../src/decoding/run.ts';
@@ -11,10 +12,19 @@ export const EOS = 0;
 export const PROMPT = [1, 1, 1];
 
 /** A model whose logits after an answer are `rowFor(answer)`. It records the new tokens of each pass. */
-export function scriptedModel(vocabSize, rowFor, { contextLength = 1000, passLength = 64 } = {}) {
+export function scriptedModel(vocabSize, rowFor, { passLength = 64, ...info } = {}) {
   let cached = [];
   const model = {
-    info: { name: 'scripted', backend: 'none', weights: 'none', vocabSize, contextLength, eosIds: [EOS], padId: null },
+    info: {
+      name: 'scripted',
+      backend: 'none',
+      weights: 'none',
+      vocabSize,
+      contextLength: 1000,
+      eosIds: [EOS],
+      padId: null,
+      ...info,
+    },
     passLength,
     passes: [],
     passCost: (rows) => 8 + rows,
@@ -69,7 +79,7 @@ export function babbler(modelSeed, vocabSize = 300) {
   return { ...setupOf(scriptedModel(vocabSize, rowFor), pieces), rowFor };
 }
 
-function setupOf(model, pieces) {
+export function setupOf(model, pieces) {
   const tokenizer = scriptedTokenizer(pieces);
   return { model, tokenizer, predictor: new Predictor(model) };
 }
@@ -89,6 +99,15 @@ export async function decode(
     onEvent?.(event, run);
   }
   return run;
+}
+
+/** Asks the model where `settings` leave the first attempt of `run`. */
+export async function partingOf(setup, run, settings) {
+  const job = { ...setup, task: textTask('?'), control: new Control() };
+  const search = findParting(1, run.attempts[0].steps.map(footprintOf), { ...run.request, settings }, job);
+  let result = await search.next();
+  while (!result.done) result = await search.next();
+  return result.value;
 }
 
 export const idsOf = (run, attempt = 0) => run.attempts[attempt].steps.map(({ id }) => id);

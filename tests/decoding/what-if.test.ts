@@ -1,10 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Control } from '../../src/decoding/control.ts';
-import { findParting, footprintOf } from '../../src/decoding/parting.ts';
 import { estimateParting, reconsider } from '../../src/decoding/what-if.ts';
-import { textTask } from '../../src/engine/tasks.ts';
-import { BABBLER_BASE, babbler, decode, idsOf, settingsWith, someSettings } from './scripted.ts';
+import { BABBLER_BASE, babbler, decode, idsOf, partingOf, settingsWith, someSettings } from './scripted.ts';
 
 /** A run, changed settings, the run that those really give, and where the two really part. */
 async function experiment(seed, first, changes) {
@@ -61,12 +58,8 @@ test('an exact parting is the real one, and an estimate is never past it', async
 
 test('asking the model always finds the real parting', async () => {
   const property = fc.asyncProperty(...experiments, async (...args) => {
-    const { setup, run, attempt, settings, truth } = await experiment(...args);
-    const job = { ...setup, task: textTask('?'), control: new Control() };
-    const search = findParting(1, attempt.steps.map(footprintOf), { ...run.request, settings }, job);
-    let result = await search.next();
-    while (!result.done) result = await search.next();
-    expect(result.value).toEqual(truth);
+    const { setup, run, settings, truth } = await experiment(...args);
+    expect(await partingOf(setup, run, settings)).toEqual(truth);
   });
   await fc.assert(property, { seed: 6, numRuns: 60 });
 });

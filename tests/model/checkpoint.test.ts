@@ -23,6 +23,7 @@ afterEach(() => vi.unstubAllGlobals());
 test.each([
   [{ model_type: 'gpt2' }, 'architecture is "gpt2"'],
   [{ architectures: ['LlamaForSequenceClassification'] }, 'class is "LlamaForSequenceClassification"'],
+  [{ model_type: 'a2d-llama' }, 'those with "bd3lm" in their name'],
   [{ hidden_act: 'gelu' }, 'hidden_act is "gelu"'],
   [{ rope_scaling: { type: 'yarn', factor: 4 } }, 'rope_scaling is {"type":"yarn","factor":4}'],
   [{ rope_parameters: { rope_type: 'dynamic', factor: 2 } }, 'rope_scaling is'],
@@ -35,6 +36,12 @@ test.each([
   [{ hidden_size: 'big' }, 'missing or invalid hidden_size'],
 ])('the config feature %j is refused by name', (changes, message) => {
   expect(() => readArchitecture({ ...CONFIG, ...changes })).toThrow(message);
+});
+
+test('a converted checkpoint is BD3LM by its name', () => {
+  const config = { ...CONFIG, model_type: 'a2d-qwen3', architectures: ['A2DQwen3LMHeadModel'] };
+  const architecture = readArchitecture(config, 'dllm-hub/Qwen3-0.6B-diffusion-bd3lm-v0.1');
+  expect(architecture).toMatchObject({ diffusion: 'bd3lm', queryKeyNorm: true });
 });
 
 test('the older spelling of the rotary settings means the same', () => {
@@ -66,7 +73,7 @@ test('the chat template may be a file of its own', async () => {
     'tokenizer_config.json': '{}',
     'chat_template.jinja': '> {{ messages[0].content }}',
   });
-  expect(tokenizer.chat('hi')).toBe('> hi');
+  expect(tokenizer.chat('hi', false)).toBe('> hi');
 });
 
 test.each([

@@ -10,6 +10,16 @@ export function expectedOf(folder) {
   return { ids, logits };
 }
 
+/**
+ * A block diffusion fixture is a config laid over a tiny checkpoint. Each case is committed tokens and then a block to
+ * preview; the second commits the block that the first previewed.
+ */
+export function diffusionFixture(family) {
+  const folder = join(import.meta.dirname, 'fixtures', family);
+  const { ids, logits } = expectedOf(folder);
+  return { folders: [folder, join(folder, '..', ids.base)], cases: ids.cases, logits };
+}
+
 /** The error of the worst row, as a share of the size of that row's logits (both root mean squares). */
 export function worstError(rows, expected) {
   if (rows.length * rows[0].length !== expected.length) throw new Error('The logits have the wrong shape.');

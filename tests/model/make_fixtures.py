@@ -21,6 +21,8 @@ TEMPLATE = (
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
 TINY = {"vocab_size": 330, "hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 2}
+MASK = 323
+BLOCK = 32
 LLAMA3_ROPE = {
     "rope_type": "llama3",
     "rope_theta": 1e4,
@@ -100,10 +102,45 @@ def save_checkpoint(folder: Path, kind: str, dtype: torch.dtype, shard: str, opt
     logits.numpy().tofile(folder / "expected-logits.f32")
 
 
+def save_diffusion(family: str, base: str, changes: dict) -> None:
+    """Gives a tiny checkpoint another config, and saves its logits for a preview, a commit and the next preview."""
+    folder = FIXTURES / family
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    config = json.loads((FIXTURES / base / "config.json").read_text())
+    changes = {**changes, "mask_token_id": MASK, "block_diffusion": {"family": family}}
+    (folder / "config.json").write_text(json.dumps({**config, **changes}))
+
+    model = AutoModelForCausalLM.from_pretrained(FIXTURES / base, dtype=torch.float32)
+    torch.manual_seed(1)
+    prompt, block = torch.randint(3, MASK, (2, 37)).tolist()
+    block = block[:BLOCK]
+    half_filled = [token if slot % 3 else MASK for slot, token in enumerate(block)]
+    pads = -len(prompt) % BLOCK if family == "bd3lm" else 0
+    cases, rows = [], []
+    for committed, preview in [(prompt, half_filled), (prompt + block, [MASK] * BLOCK)]:
+        ids = [0] * pads + committed + preview
+        at = torch.arange(len(ids))
+        # Tokens of one group see each other and all earlier groups. Pads are hidden, and skipped in positions.
+        groups = at // BLOCK if family == "bd3lm" else at.clamp(max=len(committed))
+        visible = (groups[None] <= groups[:, None]) & ((at >= pads)[None] | (at < pads)[:, None])
+        with torch.no_grad():
+            logits = model(
+                torch.tensor([ids]), attention_mask=visible[None, None], position_ids=(at - pads).clamp(min=0)[None]
+            ).logits
+        starts = [max(start - pads, 0) for start in range(0, len(ids), BLOCK)] if pads else [len(committed)]
+        cases.append({"ids": committed + preview, "blockStarts": starts})
+        rows.append(logits[0, pads:])
+    (folder / "expected-ids.json").write_text(json.dumps({"base": base, "cases": cases}))
+    torch.cat(rows).numpy().tofile(folder / "expected-logits.f32")
+
+
 def tiny() -> None:
     shared = {**TINY, "num_attention_heads": 4, "num_key_value_heads": 2, "max_position_embeddings": 4096}
     for name, (kind, dtype, shard, options) in CHECKPOINTS.items():
         save_checkpoint(FIXTURES / name, kind, dtype, shard, {**shared, **options}, 42)
+    save_diffusion("clover", "qwen3", {})
+    save_diffusion("bd3lm", "qwen2", {"model_type": "a2d-qwen2", "architectures": ["A2DQwen2LMHeadModel"]})
 
 
 def full_size(folder: str) -> None:

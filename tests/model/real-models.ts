@@ -26,7 +26,7 @@ export async function chat({ model, tokenizer }, prompt, max_new_tokens) {
   const setup = { predictor: new Predictor(model), tokenizer, task: textTask(prompt), control: new Control() };
   const answerIds = [];
   for await (const event of runRequest(request, setup)) if (event.type === 'step') answerIds.push(event.step.id);
-  return { promptIds: tokenizer.encode(tokenizer.chat(prompt)), answerIds };
+  return { promptIds: tokenizer.encode(tokenizer.chat(prompt, false)), answerIds };
 }
 
 /** The mean KL divergence of `loaded` from `reference` at each answer token of the samples. */

@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { expectedOf, TINY_CHECKPOINTS, tolerance, worstError } from './compare.ts';
+import { Predictor } from '../../src/decoding/predictor.ts';
+import { readLogits } from '../../src/engine/logits.ts';
+import { decode, scriptedTokenizer } from '../decoding/scripted.ts';
+import { diffusionFixture, expectedOf, TINY_CHECKPOINTS, tolerance, worstError } from './compare.ts';
 import { FIXTURES, filesIn, loadInNode, readInPasses } from './node-model.ts';
 
 describe.each(TINY_CHECKPOINTS)('%s', (name) => {
@@ -16,6 +19,39 @@ describe.each(TINY_CHECKPOINTS)('%s', (name) => {
       expect(worstError(rows, logits)).toBeLessThan(tolerance('wasm', weights));
     },
   );
+});
+
+describe.each(['clover', 'bd3lm'])('%s', (family) => {
+  const { folders, cases, logits } = diffusionFixture(family);
+  const load = async (weights) => loadInNode((await Promise.all(folders.map(filesIn))).flat(), weights, 1);
+
+  test.each(['float32', 'int8'])("gives PyTorch's preview and commit logits as %s", async (weights) => {
+    const { model } = await load(weights);
+    const rows = [];
+    for (const { ids, blockStarts } of cases) rows.push(...(await readLogits(model, ids, blockStarts)));
+    expect(worstError(rows, logits)).toBeLessThan(tolerance('wasm', weights));
+  });
+
+  test("the block loop's second block is previewed as PyTorch would, also after losing the cache", async () => {
+    const { model, tokenizer } = await load('float32');
+    const { ids } = cases[1];
+    const [prompt, tokenIds] = [ids.slice(0, -64), ids.slice(-64, -32)];
+    const setup = {
+      predictor: new Predictor(model),
+      tokenizer: { ...scriptedTokenizer([]), encode: () => prompt, textStream: () => tokenizer.textStream() },
+    };
+    const onEvent = (event) => event.type === 'prompt' && model.forget();
+    const run = await decode(
+      setup,
+      { mode: 'block', threshold: 0, max_new_tokens: 64 },
+      { branch: { attempt: 1, tokenIds }, onEvent },
+    );
+    const { cells } = run.attempts[0].previews.find(({ start }) => start === 32);
+    const expected = logits.subarray(-32 * 330);
+    for (const [slot, { candidates }] of cells.entries()) {
+      expect(candidates[0].rawLogit).toBeCloseTo(expected[slot * 330 + candidates[0].id], 3);
+    }
+  });
 });
 
 test.each(['qwen2', 'qwen3'])(

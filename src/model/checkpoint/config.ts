@@ -1,10 +1,13 @@
 import * as z from 'zod/mini';
+import type { Diffusion } from '../../decoding/trace.ts';
 import { ModelError } from '../info.ts';
 
 /** The cache takes 80 to 230 kB a token for the catalogue's models, so longer contexts would not fit in a tab. */
 const LONGEST_CONTEXT = 8192;
 
-const FAMILIES = { llama: 'LlamaForCausalLM', qwen2: 'Qwen2ForCausalLM', qwen3: 'Qwen3ForCausalLM' };
+const FAMILIES = { llama: 'Llama', qwen2: 'Qwen2', qwen3: 'Qwen3' };
+/** The dllm project gives this prefix to the model type of a checkpoint that it has turned into a diffusion model. */
+const CONVERTED = /^a2d-/;
 
 /** The shapes and options of a checkpoint that decide its graph. */
 export interface Architecture {
@@ -24,6 +27,8 @@ export interface Architecture {
   mlpBias: boolean;
   queryKeyNorm: boolean;
   tiedHead: boolean;
+  /** The kind of block diffusion that it was trained for, if any. */
+  diffusion: Diffusion['family'] | null;
 }
 
 const size = z.int().check(z.positive(), z.lte(2 ** 20));
@@ -64,6 +69,7 @@ const Config = z.object({
   mlp_bias: z.nullish(z.boolean()),
   tie_word_embeddings: z.nullish(z.boolean()),
   quantization_config: z.optional(z.unknown()),
+  block_diffusion: z.nullish(z.object({ family: z.literal(['clover', 'bd3lm']) })),
 });
 
 function unsupported(feature: string, value: unknown, supported: string): ModelError {
@@ -74,11 +80,12 @@ function unsupported(feature: string, value: unknown, supported: string): ModelE
 }
 
 /** Reads a config.json. Throws a `ModelError` that names any feature that the graph would get wrong. */
-export function readArchitecture(json: Record<string, unknown>): Architecture {
-  if (!Object.hasOwn(FAMILIES, String(json.model_type))) {
+export function readArchitecture(json: Record<string, unknown>, modelName = ''): Architecture {
+  const modelType = String(json.model_type).replace(CONVERTED, '');
+  if (!Object.hasOwn(FAMILIES, modelType)) {
     throw unsupported('architecture', json.model_type ?? null, 'Llama, Qwen2 and Qwen3 checkpoints');
   }
-  const { data: config, error } = Config.safeParse(json);
+  const { data: config, error } = Config.safeParse({ ...json, model_type: modelType });
   if (!config) {
     throw new ModelError('damaged', `config.json has a missing or invalid ${error.issues[0]!.path.join('.')}.`);
   }
@@ -91,7 +98,12 @@ export function readArchitecture(json: Record<string, unknown>): Architecture {
   const expect = (feature: string, value: unknown, wanted: unknown, supported: string): void => {
     if ((value ?? wanted) !== wanted) throw unsupported(feature, value, supported);
   };
-  expect('class', config.architectures?.[0], FAMILIES[family], `${FAMILIES[family]} for this model type`);
+  const converted = modelType !== json.model_type;
+  const className = converted ? `A2D${FAMILIES[family]}LMHeadModel` : `${FAMILIES[family]}ForCausalLM`;
+  // Converted checkpoints have the same config whichever way they were trained. Only their names tell them apart.
+  const diffusion = config.block_diffusion?.family ?? (converted && /bd3lm/i.test(modelName) ? 'bd3lm' : null);
+  if (converted && !diffusion) throw unsupported('architecture', json.model_type, 'those with "bd3lm" in their name');
+  expect('class', config.architectures?.[0], className, `${className} for this model type`);
   expect('hidden_act', config.hidden_act, 'silu', 'silu');
   expect('quantization_config', config.quantization_config && 'set', null, 'bf16, f16 and f32 weights');
   expect('rope_interleaved', config.rope_interleaved, false, 'rotary embeddings over the halves of a head');
@@ -117,6 +129,7 @@ export function readArchitecture(json: Record<string, unknown>): Architecture {
     mlpBias: family === 'llama' && !!config.mlp_bias,
     queryKeyNorm: family === 'qwen3',
     tiedHead: !!config.tie_word_embeddings,
+    diffusion,
   };
 }
 

@@ -11,6 +11,7 @@ export interface Description {
   /** From the generation config and the config. The tokenizer may name one more. */
   eosIds: number[];
   padId: number | null;
+  maskId: number | null;
 }
 
 /** Reads the small files. The config comes first, so that an unsupported model is refused before any large download. */
@@ -19,7 +20,7 @@ export async function readDescription(files: CheckpointFiles): Promise<Descripti
     (await readJson(files, file)) ?? missingFile(files, file);
 
   const config = await required('config.json');
-  const architecture = readArchitecture(config);
+  const architecture = readArchitecture(config, files.name);
   const [tokenizer, tokenizerConfig, generation] = await Promise.all([
     required('tokenizer.json'),
     required('tokenizer_config.json'),
@@ -37,6 +38,7 @@ export async function readDescription(files: CheckpointFiles): Promise<Descripti
     chatTemplate: await readChatTemplate(files, tokenizerConfig.chat_template),
     eosIds: ids('eos_token_id'),
     padId: ids('pad_token_id')[0] ?? null,
+    maskId: ids('mask_token_id')[0] ?? null,
   };
 }
 

@@ -14,6 +14,7 @@ export const ELEMENTS = {
   float32: { code: DataType.FLOAT, bytes: 4 },
   uint8: { code: DataType.UINT8, bytes: 1 },
   int8: { code: DataType.INT8, bytes: 1 },
+  bool: { code: DataType.BOOL, bytes: 1 },
   int32: { code: DataType.INT32, bytes: 4 },
   int64: { code: DataType.INT64, bytes: 8 },
 };

@@ -1,6 +1,7 @@
 import type { Architecture } from '../checkpoint/config.ts';
 import type { Layer, Layout, Linear, Vector } from '../weights/layout.ts';
 import { GraphBuilder, type TensorSpec } from './builder.ts';
+import { attendTwoWay } from './two-way.ts';
 
 /** A pass may be padded with up to this many rows, so the cache and the rotary tables have that much to spare. */
 export const SPARE_ROWS = 1;
@@ -16,7 +17,8 @@ export function cacheDims<Capacity>({ kvHeads, headSize }: Architecture, capacit
 
 /**
  * The ONNX model of a Llama or Qwen decoder. It takes the new tokens' `embeddings`, the `total` length with them, the
- * `last` position, and the indexes of the new tokens whose `logits` are `wanted`.
+ * `last` position, and the indexes of the new tokens whose `logits` are `wanted`. For block diffusion it also
+ * takes the `first` new position, and whether the new tokens attend `twoWay`.
  */
 export function buildDecoder(layout: Layout): Uint8Array {
   return new DecoderGraph(layout).build();
@@ -40,6 +42,10 @@ class DecoderGraph {
     const wanted = graph.input('wanted', 'int32', ['wanted']);
     graph.input('last', 'int32', [1]);
     graph.input('total', 'int32', [1]);
+    if (this.#architecture.diffusion) {
+      graph.input('first', 'int64', [1]);
+      graph.input('twoWay', 'bool', [1]);
+    }
 
     let normed = this.#norm(residual, layers[0]!.attentionNorm);
     for (const [index, layer] of layers.entries()) {
@@ -62,27 +68,34 @@ class DecoderGraph {
 
   #attend(input: string, { qkv, queryNorm, keyNorm }: Layer, index: number): string {
     const graph = this.#graph;
-    const { heads, kvHeads, headSize } = this.#architecture;
-    // The operator takes queries, keys and values packed in its first input, unless they need a norm in between.
+    const { heads, kvHeads, headSize, diffusion } = this.#architecture;
+    // The operator takes queries, keys and values packed in its first input, unless they are needed apart.
     let projections = [this.#linear(input, qkv), '', ''];
-    if (queryNorm && keyNorm) {
-      const [queries, keys, values] = graph.split(
-        projections[0]!,
-        qkv.pieces.map(({ count }) => count),
-      );
-      const normHeads = (value: string, norm: Vector, count: number): string =>
-        graph.reshape(this.#norm(graph.reshape(value, 1, -1, headSize), norm), 1, -1, count * headSize);
-      projections = [normHeads(queries!, queryNorm, heads), normHeads(keys!, keyNorm, kvHeads), values!];
+    if (queryNorm || diffusion) {
+      const sizes = qkv.pieces.map(({ count }) => count);
+      projections = graph.split(projections[0]!, sizes).map((value, part) => {
+        const norm = [queryNorm, keyNorm][part];
+        return norm
+          ? graph.reshape(this.#norm(graph.reshape(value, 1, -1, headSize), norm), 1, -1, sizes[part]!)
+          : value;
+      });
     }
 
     const cache = cacheNames(this.#architecture).slice(2 * index, 2 * index + 2);
     const dims = cacheDims(this.#architecture, 'capacity');
     const past = cache.map(({ past }) => graph.input(past, 'float32', dims));
     const present = cache.map(({ present }) => graph.output(present, dims));
-    const inputs = [...projections, ...past, 'last', 'total', this.#rotary('cos'), this.#rotary('sin')];
+    const rotary = [this.#rotary('cos'), this.#rotary('sin')];
+    const inputs = [...projections, ...past, 'last', 'total', ...rotary];
     if (this.#layout.backend === 'wasm') inputs.push('', '', this.#emptySinks());
     const attributes = { num_heads: heads, kv_num_heads: kvHeads, do_rotary: 1 };
-    return graph.node('ms.GroupQueryAttention', inputs, [true, ...present], attributes)[0]!;
+    const causal = graph.node('ms.GroupQueryAttention', inputs, [true, ...present], attributes)[0]!;
+    if (!diffusion) return causal;
+    return graph.op('Where', [
+      'twoWay',
+      attendTwoWay(graph, this.#architecture, projections[0]!, present, rotary),
+      causal,
+    ]);
   }
 
   /**

@@ -4,11 +4,14 @@ import { FLOAT_BYTES, toFloat32 } from '../checkpoint/floats.ts';
 import { SPARE_ROWS } from '../graph/decoder.ts';
 import type { ModelInfo } from '../info.ts';
 import type { Weights } from '../weights/convert.ts';
-import type { Session } from './session.ts';
+import type { Input, Session } from './session.ts';
 
 const SMALLEST_CACHE = 2048;
 
 type EmbeddingTable = Omit<Weights, 'tensors'>;
+
+/** What a position's keys and values depend on, besides the positions before it: its token, or its whole block. */
+type CacheKey = number | string;
 
 /** A session with a record of which tokens its cache holds, so that a pass reads only what is new. */
 export class CachedModel implements Model {
@@ -20,7 +23,7 @@ export class CachedModel implements Model {
   #reserved = 0;
   #allocated = 0;
   #lastPass: Promise<unknown> = Promise.resolve();
-  #cached: readonly number[] = [];
+  #cached: CacheKey[] = [];
 
   constructor(info: ModelInfo, architecture: Architecture, session: Session, table: EmbeddingTable) {
     this.info = info;
@@ -41,15 +44,16 @@ export class CachedModel implements Model {
     this.forget();
   }
 
-  cachedLength(tokenIds: readonly number[]): number {
+  cachedLength(tokenIds: readonly number[], blockStarts: readonly number[] = []): number {
+    const keys = cacheKeys(tokenIds, blockStarts);
     let length = 0;
-    while (length < tokenIds.length && tokenIds[length] === this.#cached[length]) length++;
+    while (length < keys.length && keys[length] === this.#cached[length]) length++;
     return length;
   }
 
   /** Passes take turns, so a paused run can share the model with other work. */
-  forward(tokenIds: readonly number[], rows: number): Promise<Float32Array[]> {
-    const pass = this.#lastPass.then(() => this.#pass(tokenIds, rows));
+  forward(tokenIds: readonly number[], rows: number, blockStarts: readonly number[] = []): Promise<Float32Array[]> {
+    const pass = this.#lastPass.then(() => this.#pass(tokenIds, rows, blockStarts));
     this.#lastPass = pass.catch(() => {});
     return pass;
   }
@@ -58,31 +62,46 @@ export class CachedModel implements Model {
     this.#cached = [];
   }
 
-  async #pass(tokenIds: readonly number[], rows: number): Promise<Float32Array[]> {
+  async #pass(tokenIds: readonly number[], rows: number, blockStarts: readonly number[]): Promise<Float32Array[]> {
     this.reserve(tokenIds.length);
     if (this.#allocated < this.#reserved) {
       this.forget();
       this.#session.allocateCache(this.#reserved + SPARE_ROWS);
       this.#allocated = this.#reserved;
     }
-    const { hiddenSize, vocabSize } = this.#architecture;
+    const { hiddenSize, vocabSize, diffusion } = this.#architecture;
     const wantedRows = Math.max(rows, 1);
-    const past = Math.min(this.cachedLength(tokenIds), tokenIds.length - wantedRows);
-    const fresh = tokenIds.slice(past);
-    // Padding comes after the real rows, which never look ahead, and is overwritten by the next pass.
-    const padded = Math.max(fresh.length, this.#session.leastRows);
-    const wanted = Int32Array.from({ length: wantedRows }, (_, row) => fresh.length - wantedRows + row);
+    const twoWay = blockStarts.length > 0;
+    const cached = this.cachedLength(tokenIds, blockStarts);
+    const past =
+      blockStarts.at(-1) ?? Math.max(Math.min(cached, tokenIds.length - wantedRows), tokenIds.length - this.passLength);
+    // Callers catch up pass by pass, but other work may have taken the cache since.
+    if (cached < past) await this.#pass(tokenIds.slice(0, past), 0, blockStarts.slice(0, -1));
 
-    this.#cached = tokenIds.slice(0, past);
+    const fresh = tokenIds.slice(past);
+    // Padding comes after causal rows, which never look ahead, and is overwritten by the next pass.
+    const padded = Math.max(fresh.length, twoWay ? 1 : this.#session.leastRows);
+    const wanted = Array.from({ length: wantedRows }, (_, row) => fresh.length - wantedRows + row);
+    const integers = (values: number[]): Input => ({
+      type: 'int32',
+      data: Int32Array.from(values),
+      dims: [values.length],
+    });
+
+    this.#cached = this.#cached.slice(0, past);
     const logits = await this.#session.run({
-      embeddings: { data: this.#embed(fresh, padded), dims: [1, padded, hiddenSize] },
-      wanted: { data: wanted, dims: [wantedRows] },
-      last: { data: Int32Array.of(past + padded - 1), dims: [1] },
-      total: { data: Int32Array.of(past + padded), dims: [1] },
+      embeddings: { type: 'float32', data: this.#embed(fresh, padded), dims: [1, padded, hiddenSize] },
+      wanted: integers(wanted),
+      last: integers([past + padded - 1]),
+      total: integers([past + padded]),
+      ...(diffusion && {
+        first: { type: 'int64', data: BigInt64Array.of(BigInt(past)), dims: [1] },
+        twoWay: { type: 'bool', data: Uint8Array.of(+twoWay), dims: [1] },
+      }),
     });
     if (Number.isNaN(logits.at(-1)))
       throw new Error('The model gave logits that are not numbers. Its weights may be damaged.');
-    this.#cached = [...tokenIds];
+    this.#cached = cacheKeys(tokenIds, blockStarts);
     return Array.from({ length: rows }, (_, row) => logits.slice(row * vocabSize, (row + 1) * vocabSize));
   }
 
@@ -104,4 +123,13 @@ export class CachedModel implements Model {
     }
     return values;
   }
+}
+
+function cacheKeys(tokenIds: readonly number[], blockStarts: readonly number[]): CacheKey[] {
+  const keys: CacheKey[] = [...tokenIds];
+  for (const [block, start] of blockStarts.entries()) {
+    const end = blockStarts[block + 1] ?? tokenIds.length;
+    keys.fill(tokenIds.slice(start, end).join(), start, end);
+  }
+  return keys;
 }

@@ -67,11 +67,11 @@ export class CpuSession implements Session {
     const cache = this.#cache;
     const scope = new HeapScope(ort);
     try {
-      const given = Object.entries(inputs).map(([name, { data, dims }]) => ({
+      const given = Object.entries(inputs).map(([name, { type, data, dims }]) => ({
         past: scope.string(name),
-        tensor: scope.tensor(data instanceof Float32Array ? 'float32' : 'int32', dims, scope.copy(data)),
+        tensor: scope.tensor(type, dims, scope.copy(data)),
       }));
-      const dims = [1, inputs.wanted.data.length, this.#architecture.vocabSize];
+      const dims = [1, inputs.wanted!.data.length, this.#architecture.vocabSize];
       const length = dims[1]! * dims[2]!;
       const logits = scope.allocate(4 * length);
       const feeds = [...given, ...cache];

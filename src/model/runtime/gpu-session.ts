@@ -36,7 +36,7 @@ export async function openGpuSession({ architecture, graph, tensors }: SessionSo
 
     async run(inputs) {
       const feeds = Object.fromEntries([
-        ...Object.entries(inputs).map(([name, { data, dims }]) => [name, new Tensor(data, dims)]),
+        ...Object.entries(inputs).map(([name, { type, data, dims }]) => [name, new Tensor(type, data, dims)]),
         ...names.map(({ past }, index) => [past, cache[index]]),
       ]);
       const fetches = Object.fromEntries(names.map(({ present }, index) => [present, cache[index]!]));

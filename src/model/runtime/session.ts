@@ -1,11 +1,13 @@
 import type { Architecture } from '../checkpoint/config.ts';
+import type { ElementType } from '../graph/builder.ts';
 
 /** The inputs of the decoder graph, apart from the cache. */
-export interface PassInputs {
-  embeddings: { data: Float32Array; dims: number[] };
-  wanted: { data: Int32Array; dims: number[] };
-  last: { data: Int32Array; dims: number[] };
-  total: { data: Int32Array; dims: number[] };
+export type PassInputs = Record<string, Input>;
+
+export interface Input {
+  type: Exclude<ElementType, 'int8' | 'uint8'>;
+  data: Float32Array | Int32Array | BigInt64Array | Uint8Array;
+  dims: number[];
 }
 
 /** The decoder graph on one backend, with a cache that each pass updates in place. */
@@ -18,7 +20,7 @@ export interface Session {
   readonly overheadRows: number;
   /** Replaces the cache with an empty one that holds this many tokens. */
   allocateCache(capacity: number): void;
-  /** The wanted rows of logits, end to end. They may be overwritten by the next pass. */
+  /** The wanted rows of logits, end to end. */
   run(inputs: PassInputs): Promise<Float32Array>;
 }
 

@@ -119,7 +119,14 @@ export const DESCRIPTIONS: Record<SettingName, Description> = {
     label: 'Speculation',
     help: 'Guesses several tokens ahead and checks them in one pass. It changes the speed, not the choice of tokens.',
   },
-  mode: { label: 'Mode', help: 'Decodes one token at a time.' },
+  mode: { label: 'Mode', help: 'Decodes one token at a time, or fills a block of masked slots over several passes.' },
+  block_size: { label: 'Block size', help: 'How many slots a block has.', slider: [1, 64, 1] },
+  threshold: {
+    label: 'Threshold',
+    help: 'A pass fills each slot whose confidence is above this, or else the single most confident one.',
+    slider: SHARE,
+  },
+  thinking: { label: 'Thinking', help: 'Lets a model that has a close token think before it answers.' },
 };
 
 /** Whether the other settings leave this one with nothing to do. */

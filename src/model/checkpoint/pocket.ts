@@ -1,0 +1,23 @@
+import { ModelError } from '../info.ts';
+import type { CheckpointFiles } from './files.ts';
+
+export const POCKET = 'pocket';
+
+const FOLDER = '../../../models/pocket';
+const URLS = import.meta.glob<string>('../../../models/pocket/*.{json,safetensors,jinja}', {
+  query: '?url&no-inline',
+  import: 'default',
+  eager: true,
+});
+
+/** The teaching model that is served with the page. */
+export const pocketFiles: CheckpointFiles = {
+  name: POCKET,
+  async open(file) {
+    const url = URLS[`${FOLDER}/${file}`];
+    if (!url) return null;
+    const response = await fetch(url).catch(() => null);
+    if (response?.ok) return response;
+    throw new ModelError('network', "The pocket model could not be read from this page's server. Reload the page.");
+  },
+};

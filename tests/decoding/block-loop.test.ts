@@ -1,0 +1,131 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Control } from '../../src/decoding/control.ts';
+import { estimateParting, reconsider } from '../../src/decoding/what-if.ts';
+import { vectors } from '../data.ts';
+import {
+  BABBLER_BASE,
+  babbler,
+  decode,
+  idsOf,
+  PROMPT,
+  partingOf,
+  scriptedModel,
+  settingsWith,
+  setupOf,
+  someSettings,
+} from './scripted.ts';
+
+/** A Clover-style model whose preview of `block` after `answer` is `preview(answer, block)`. */
+function diffuser(vocabSize, maskId, preview, info = {}) {
+  const model = scriptedModel(vocabSize, null, { diffusion: { family: 'clover', maskId }, ...info });
+  const { forward } = model;
+  model.forward = async (ids, rows, [start] = []) =>
+    start === undefined
+      ? forward(ids, rows)
+      : preview(ids.slice(PROMPT.length, start), ids.slice(start)).map((row) => Float32Array.from(row));
+  return setupOf(
+    model,
+    Array.from({ length: vocabSize }, (_, id) => `${id} `),
+  );
+}
+
+/** Each slot's guess follows from the nearest filled slot before it. */
+function blockBabbler(seed) {
+  const { rowFor } = babbler(seed);
+  return diffuser(300, 1, (answer, block) =>
+    block.map((_, slot) => rowFor([...answer, slot, ...block.slice(0, slot).filter((id) => id !== 1)])),
+  );
+}
+
+const BLOCKS = { ...BABBLER_BASE, mode: 'block', block_size: 8, threshold: 0.5, max_new_tokens: 20 };
+
+test.each(vectors('block-loop'))('vector $name', async (vector) => {
+  const { vocab_size, mask_id, block_size, threshold, max_new_tokens } = vector;
+  const blocks = [];
+  const preview = (_, block) =>
+    vector.script[blocks.push(block) - 1].map((row) => row.map((value) => (value === '-inf' ? -Infinity : value)));
+  const setup = diffuser(vocab_size, mask_id, preview, { eosIds: vector.eos_ids, padId: vector.pad_id });
+  const run = await decode(setup, { ...vector.settings, mode: 'block', block_size, threshold, max_new_tokens });
+  const [{ previews, end }] = run.attempts;
+
+  expect(
+    previews.map(({ start, cells, fallback }, pass) => ({
+      block_index: start / block_size,
+      block: blocks[pass],
+      fallback,
+      filled: cells.flatMap((cell, slot) =>
+        cell?.filled ? { slot, token: cell.id, confidence: cell.confidence } : [],
+      ),
+    })),
+  ).toEqual(
+    vector.passes.map((pass) => ({
+      ...pass,
+      filled: pass.filled.map((cell) => ({ ...cell, confidence: expect.closeTo(cell.confidence, 6) })),
+    })),
+  );
+  expect(idsOf(run)).toEqual(vector.tokens);
+  expect(end.stopReason === 'budget' ? 'length' : 'stop').toBe(vector.stop_reason);
+  expect(end.modelPasses).toBe(1 + vector.script.length + vector.commit_passes);
+});
+
+test('a model that cannot decode this way is refused, with one that can', async () => {
+  await expect(decode(babbler(1), { mode: 'block' })).rejects.toThrow(
+    /scripted is not a block diffusion model.*pocket/,
+  );
+  const bd3lm = diffuser(9, 1, null, { diffusion: { family: 'bd3lm', maskId: 1 } });
+  await expect(decode(bd3lm)).rejects.toThrow('decodes only by blocks');
+});
+
+test('a stop in mid-block makes no further pass', async () => {
+  const control = new Control();
+  const onEvent = (event) => event.type === 'preview' && control.stop();
+  const [attempt] = (await decode(blockBabbler(1), { ...BLOCKS, threshold: 1 }, { control, onEvent })).attempts;
+  expect([attempt.previews.length, attempt.steps.length, attempt.end.stopReason]).toEqual([1, 0, 'user']);
+});
+
+test('the last block ends with the context', async () => {
+  const setup = blockBabbler(1);
+  setup.model.info.contextLength = PROMPT.length + 11;
+  const [{ previews, end }] = (await decode(setup, BLOCKS)).attempts;
+  expect([previews.at(-1).cells.length, end.stopReason]).toEqual([3, 'context']);
+});
+
+test('a branch keeps its tokens, and is the same run if they are its own', async () => {
+  const property = fc.asyncProperty(fc.nat(50), someSettings, fc.nat(19), async (seed, changes, at) => {
+    const settings = { ...BLOCKS, ...changes, stop_strings: [], stop_token_ids: [] };
+    const ids = idsOf(await decode(blockBabbler(seed), settings));
+    const branchWith = (tokenIds) => decode(blockBabbler(seed), settings, { branch: { attempt: 1, tokenIds } });
+    fc.pre(at < ids.length && ids[at] !== 299);
+    expect(idsOf(await branchWith(ids.slice(0, at)))).toEqual(ids);
+    const forced = await branchWith([...ids.slice(0, at), 299]);
+    expect(idsOf(forced).slice(0, at + 1)).toEqual([...ids.slice(0, at), 299]);
+    expect(forced.attempts[0].steps[at].changedBy).toBe('user');
+  });
+  await fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+test('what-if redoes a slot as its pass did, and leaves the parting to the model', async () => {
+  const property = fc.asyncProperty(
+    fc.nat(50),
+    someSettings,
+    fc.constantFrom(0.1, 0.5, 0.9),
+    async (seed, changes, threshold) => {
+      const setup = blockBabbler(seed);
+      const run = await decode(setup, { ...BLOCKS, ...changes, threshold: 0.3 });
+      const [attempt] = run.attempts;
+      const settings = settingsWith({ threshold }, run.request.settings);
+      for (const [index, { id, candidates }] of attempt.steps.entries()) {
+        const choice = reconsider(run, attempt, index, settings);
+        expect(choice.candidates[0].terms).toEqual(candidates[0].terms);
+        if (choice.exact) expect(choice.id).toBe(id);
+      }
+      expect(estimateParting(run, attempt, settings)).toMatchObject({ index: 0, exact: false });
+      const rerun = idsOf(await decode(blockBabbler(seed), settings));
+      expect((await partingOf(setup, run, settings))?.index ?? -1).toBe(
+        idsOf(run).findIndex((id, at) => id !== rerun[at]),
+      );
+    },
+  );
+  await fc.assert(property, { seed: 2, numRuns: 20 });
+});
