@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import trained from '../../models/recipe/messages.json';
+import { PRESETS } from '../../src/decoding/presets.ts';
+import { readDescription } from '../../src/model/checkpoint/description.ts';
+import { localFiles } from '../../src/model/checkpoint/files.ts';
+import { ChatTokenizer } from '../../src/model/tokenizer.ts';
+import { filesIn } from './node-model.ts';
+import { pageMessages } from './pocket-messages.ts';
+
+const description = await readDescription(localFiles(await filesIn('models/pocket')));
+const tokenizer = new ChatTokenizer(description);
+
+test('the page sends the messages that the pocket model was trained on', async () => {
+  const tokens = description.architecture.contextLength - PRESETS.recommended.max_new_tokens;
+  const budget = { tokens, countTokens: async (text) => tokenizer.encode(text).length };
+  expect(await pageMessages('{prompt}', budget)).toEqual(trained);
+});
+
+test.each(Object.entries(trained))('the text around a %s request is one token of its vocabulary', (_, { message }) => {
+  expect(tokenizer.encode(message.replace('{prompt}', '').trimEnd())).toHaveLength(1);
+});
