@@ -24,7 +24,7 @@ export interface RunHooks {
 
 /** One loaded model in a worker of its own, so that a failed load harms no other and disposing frees all memory. */
 export class Engine {
-  readonly #worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+  readonly #worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module', name: 'engine' });
   readonly #api = Comlink.wrap<EngineApi>(this.#worker);
   /** Rejects each call that is waiting for the worker. */
   readonly #waiting = new Set<(reason: unknown) => void>();
