@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { messageOf } from '../sql/wording.ts';
 
 export interface NoticeAction {
   label: string;
@@ -33,7 +34,7 @@ export function notifyOf(error: unknown): void {
   if (error instanceof DOMException && error.name === 'AbortError') return;
   notify({
     tone: 'bad',
-    message: error instanceof Error ? error.message : String(error),
+    message: messageOf(error),
     action: error instanceof RemediableError ? error.remedy : undefined,
   });
 }

@@ -26,7 +26,7 @@ export function App(): ReactNode {
       <Header />
       <main className="workspace" data-view={view} data-task={task}>
         <PageNotice />
-        <Boundary key={view}>
+        <Boundary key={String(view === 'batch')}>
           {view === 'batch' ? (
             <div className="batch-page">
               <BatchView />

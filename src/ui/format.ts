@@ -1,5 +1,7 @@
 import type { FilterName, PenaltyName, StopReason, TaskName } from '../decoding/trace.ts';
 
+export { counted as plural } from '../sql/wording.ts';
+
 export const PENALTY_NAMES: Record<PenaltyName, string> = {
   frequency: 'Frequency penalty',
   presence: 'Presence penalty',
@@ -25,10 +27,6 @@ const grouped = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 
 export function whole(value: number): string {
   return grouped.format(value);
-}
-
-export function plural(count: number, noun: string): string {
-  return `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Only a true zero is "0%", and only a certainty is "100%". */

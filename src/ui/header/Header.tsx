@@ -1,6 +1,8 @@
 import './header.css';
 import { GraduationCap, Share2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { act } from '../../state/notice.ts';
+import { openTab, type Tab } from '../../state/tabs.ts';
 import { useWorkspace } from '../../state/workspace.ts';
 import { Button } from '../common/Button.tsx';
 import { Tabs } from '../common/Tabs.tsx';
@@ -10,19 +12,15 @@ import { ModelDialog } from '../model/ModelDialog.tsx';
 import { ModelStatus } from '../model/ModelStatus.tsx';
 import { ShareDialog } from '../share/ShareDialog.tsx';
 
-const TABS = [
+const TABS: { value: Tab; label: string }[] = [
   { value: 'python', label: 'Python' },
   { value: 'sql', label: 'SQL' },
   { value: 'text', label: 'Text' },
   { value: 'compare', label: 'Compare' },
   { value: 'batch', label: 'Batch' },
-] as const;
+];
 
 const DIALOGS = { lessons: LessonsDialog, model: ModelDialog, share: ShareDialog };
-
-function openTab(tab: (typeof TABS)[number]['value']): void {
-  useWorkspace.setState(tab === 'compare' || tab === 'batch' ? { view: tab } : { view: 'run', task: tab });
-}
 
 /** The views, the model, and the way to lessons and sharing. */
 export function Header(): ReactNode {
@@ -35,7 +33,7 @@ export function Header(): ReactNode {
         <img src={logo} alt="" />
         Decodescope
       </h1>
-      <Tabs label="View" value={tab} tabs={[...TABS]} onChange={openTab} />
+      <Tabs label="View" value={tab} tabs={TABS} onChange={(chosen) => act(() => openTab(chosen))} />
       <ModelStatus onChoose={() => setDialog('model')} />
       <div className="header-actions">
         <Button variant="quiet" icon={GraduationCap} onClick={() => setDialog('lessons')}>

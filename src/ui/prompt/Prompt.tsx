@@ -4,7 +4,6 @@ import { useModel } from '../../state/model.ts';
 import { promptBudget } from '../../state/prepare.ts';
 import { setPrompt, useWorkspace } from '../../state/workspace.ts';
 import { Boundary } from '../common/Boundary.tsx';
-import { Disclosure } from '../common/Disclosure.tsx';
 import { Segmented } from '../common/Segmented.tsx';
 import { TASK_NAMES } from '../format.ts';
 import { PromptPreview } from '../sql-views.ts';
@@ -13,7 +12,7 @@ import { RunButtons } from './RunButtons.tsx';
 
 const PLACEHOLDERS = {
   python: 'Describe a function, or paste its signature and docstring',
-  sql: 'Ask a question about the database',
+  sql: 'Ask a question about the database, or choose an example',
   text: 'Ask anything',
 };
 
@@ -59,11 +58,9 @@ export function Prompt(): ReactNode {
         </div>
       </div>
       {task === 'sql' && (
-        <Disclosure title="What the model is told">
-          <Boundary>
-            <SqlMessage question={prompt} />
-          </Boundary>
-        </Disclosure>
+        <Boundary>
+          <SqlMessage question={prompt} />
+        </Boundary>
       )}
     </section>
   );

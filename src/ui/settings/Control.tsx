@@ -45,7 +45,7 @@ export function Control<Name extends SettingName>({ name, children }: Props<Name
   }
 
   return (
-    <fieldset className="control" data-idle={idle} aria-description={help} onPointerEnter={showHelp} onFocus={showHelp}>
+    <fieldset className="control" data-idle={idle} aria-description={help} onPointerMove={showHelp} onFocus={showHelp}>
       {children({ value, label, set })}
       <Button
         variant="quiet"

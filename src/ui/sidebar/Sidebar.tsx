@@ -1,5 +1,5 @@
 import './sidebar.css';
-import type { ReactNode } from 'react';
+import { Activity, type ReactNode } from 'react';
 import { useWorkspace, type Workspace } from '../../state/workspace.ts';
 import { Boundary } from '../common/Boundary.tsx';
 import { Tabs } from '../common/Tabs.tsx';
@@ -28,7 +28,9 @@ export function Sidebar(): ReactNode {
           onChange={(chosen) => useWorkspace.setState({ side: chosen })}
         />
       </div>
-      {side === 'settings' && <SettingsPanel />}
+      <Activity mode={side === 'settings' ? 'visible' : 'hidden'}>
+        <SettingsPanel />
+      </Activity>
       {side === 'history' && <History />}
       {side === 'database' && (
         <div className="sidebar-scroll sidebar-database">
