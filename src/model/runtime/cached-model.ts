@@ -34,7 +34,7 @@ export class CachedModel implements Model {
   }
 
   passCost(rows: number): number {
-    return this.#session.overheadRows + Math.max(rows, this.#session.leastRows);
+    return this.#session.cost(this.#session.paddedRows(rows));
   }
 
   reserve(length: number): void {
@@ -80,7 +80,7 @@ export class CachedModel implements Model {
 
     const fresh = tokenIds.slice(past);
     // Padding comes after causal rows, which never look ahead, and is overwritten by the next pass.
-    const padded = Math.max(fresh.length, twoWay ? 1 : this.#session.leastRows);
+    const padded = twoWay ? fresh.length : this.#session.paddedRows(fresh.length);
     const wanted = Array.from({ length: wantedRows }, (_, row) => fresh.length - wantedRows + row);
     const integers = (values: number[]): Input => ({
       type: 'int32',

@@ -24,11 +24,8 @@ export async function startOrt(
  * cache stay in the heap.
  */
 export class CpuSession implements Session {
-  /** For a single row, attention sums in another order, and int8 rounding magnifies that into other tokens. */
-  readonly leastRows = 2;
   /** Short enough for a stop to be felt soon, and long enough to spread a pass's overhead. */
   readonly mostRows = 192;
-  readonly overheadRows = 4.5;
   readonly #ort: OrtModule;
   readonly #architecture: Architecture;
   readonly #session: number;
@@ -49,6 +46,19 @@ export class CpuSession implements Session {
       ort.unmountExternalData();
       scope.free();
     }
+  }
+
+  /**
+   * For a single row, attention sums in another order, and int8 rounding magnifies that into other tokens. And the
+   * integer kernel takes rows in fours, so that three cost more than four.
+   */
+  paddedRows(tokens: number): number {
+    return tokens === 1 || tokens % 4 === 3 ? tokens + 1 : tokens;
+  }
+
+  /** Fitted to passes of SmolLM2-360M on two threads. */
+  cost(rows: number): number {
+    return 3.5 + rows + 0.35 * (rows % 4);
   }
 
   allocateCache(capacity: number): void {

@@ -19,10 +19,11 @@ export async function openGpuSession({ architecture, graph, tensors }: SessionSo
   let cache: Tensor[] = [];
 
   return {
-    leastRows: 1,
     // From 32 rows on, onnxruntime takes an attention kernel that silently gives wrong numbers with narrow subgroups.
     mostRows: (device.adapterInfo?.subgroupMinSize ?? 0) < 8 ? 31 : 256,
-    overheadRows: 16,
+    paddedRows: (tokens) => tokens,
+    // An estimate: a small model's pass is bound by its dispatches, whose number does not grow with the rows.
+    cost: (rows) => 16 + rows,
 
     allocateCache(capacity) {
       const dims = cacheDims(architecture, capacity);

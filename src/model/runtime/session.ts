@@ -12,12 +12,12 @@ export interface Input {
 
 /** The decoder graph on one backend, with a cache that each pass updates in place. */
 export interface Session {
-  /** A pass is padded to at least this many rows. */
-  readonly leastRows: number;
   /** The most rows of a causal pass. */
   readonly mostRows: number;
-  /** What a pass costs whatever its length, measured in the time that one more row takes. */
-  readonly overheadRows: number;
+  /** How many rows a causal pass over this many tokens is padded to. */
+  paddedRows(tokens: number): number;
+  /** The time of a pass over this many rows, in any unit. */
+  cost(rows: number): number;
   /** Replaces the cache with an empty one that holds this many tokens. */
   allocateCache(capacity: number): void;
   /** The wanted rows of logits, end to end. */

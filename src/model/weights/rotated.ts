@@ -5,7 +5,7 @@ import type { Format } from './format.ts';
  * Outputs are stored in tiles of this many. onnxruntime's WASM kernel repacks its weights on every call, and does so
  * far faster from a tile that lies in one piece than from columns of a wide matrix.
  */
-const TILE = 32;
+const TILE = 64;
 
 const tileCount = (outputs: number): number => Math.ceil(outputs / TILE);
 

@@ -6,7 +6,7 @@ import type { Layout } from './layout.ts';
 
 const PREFIX = 'decodescope-weights-';
 /** Raise this whenever a layout, a format or the description changes. Older entries are then converted afresh. */
-const CACHE = `${PREFIX}2`;
+const CACHE = `${PREFIX}3`;
 
 interface Header {
   description: Description;
