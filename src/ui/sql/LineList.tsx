@@ -1,9 +1,9 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
-import { type KeyboardEvent, type ReactNode, useId, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useId } from 'react';
 import type { BatchLine } from '../../sql/batch/line.ts';
 import type { Score } from '../../sql/scoring/score.ts';
 import { Badge } from '../common/Badge.tsx';
 import { rewardText, verdictOf } from './labels.ts';
+import { useVisibleRows } from './use-visible-rows.ts';
 
 interface Props {
   lines: BatchLine[];
@@ -29,21 +29,14 @@ const MOVES: Record<string, number> = {
 /** A list of any length. A click or the arrow keys open a line. */
 export function LineList({ lines, scores, indices, open, onOpen }: Props): ReactNode {
   const id = useId();
-  const scroller = useRef<HTMLDivElement>(null);
-  const virtualizer = useVirtualizer({
-    count: indices.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_PX,
-    overscan: 8,
-  });
-  const visible = virtualizer.getVirtualItems();
+  const { scroller, places, frame, scrollTo } = useVisibleRows(indices.length, ROW_PX);
 
   function move(event: KeyboardEvent): void {
     const step = MOVES[event.key];
     if (!step || indices.length === 0) return;
     event.preventDefault();
     const place = Math.max(0, Math.min(indices.length - 1, indices.indexOf(open) + step));
-    virtualizer.scrollToIndex(place);
+    scrollTo(place);
     onOpen(indices[place]!);
   }
 
@@ -54,11 +47,11 @@ export function LineList({ lines, scores, indices, open, onOpen }: Props): React
       role="listbox"
       tabIndex={0}
       aria-label="Lines"
-      aria-activedescendant={visible.some(({ index }) => indices[index] === open) ? `${id}-${open}` : undefined}
+      aria-activedescendant={places.some((place) => indices[place] === open) ? `${id}-${open}` : undefined}
       onKeyDown={move}
     >
-      <div style={{ height: virtualizer.getTotalSize(), paddingTop: visible[0]?.start }}>
-        {visible.map(({ index: place }) => {
+      <div style={frame}>
+        {places.map((place) => {
           const index = indices[place]!;
           return (
             <button

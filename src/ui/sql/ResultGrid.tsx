@@ -1,6 +1,6 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ReactNode, useMemo, useRef } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import type { ShownResult } from '../../sql/scoring/shown.ts';
+import { useVisibleRows } from './use-visible-rows.ts';
 
 interface Props {
   label: string;
@@ -23,20 +23,13 @@ export function ResultGrid({ label, result, unpaired = 'surplus', onlyUnpaired =
     [rows, paired, onlyUnpaired],
   );
   const widths = useMemo(() => widthsOf(result), [result]);
-  const scroller = useRef<HTMLElement>(null);
-  const virtualizer = useVirtualizer({
-    count: indices.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_PX,
-    overscan: 8,
-  });
-  const visible = virtualizer.getVirtualItems();
+  const { scroller, places, frame } = useVisibleRows(indices.length, ROW_PX);
   const numberWidth = String(result.rowCount).length + (paired ? 4 : 2);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
     <section ref={scroller} className="sql-grid code" aria-label={label} tabIndex={0}>
-      <div style={{ height: virtualizer.getTotalSize() + ROW_PX, paddingTop: visible[0]?.start }}>
+      <div style={{ ...frame, height: frame.height + ROW_PX }}>
         <table
           aria-rowcount={indices.length + 1}
           style={{ width: `${widths.reduce((sum, width) => sum + width, numberWidth)}ch`, lineHeight: `${ROW_PX}px` }}
@@ -58,7 +51,7 @@ export function ResultGrid({ label, result, unpaired = 'surplus', onlyUnpaired =
             </tr>
           </thead>
           <tbody>
-            {visible.map(({ index }) => {
+            {places.map((index) => {
               const row = indices[index]!;
               const mark = paired && (paired[row] ? 'matched' : unpaired);
               return <Row key={row} place={index + 2} number={row + 1} cells={rows[row]!} mark={mark} />;
