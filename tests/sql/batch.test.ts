@@ -58,6 +58,7 @@ test.each([
   ['a.jsonl', `Predictions of run 7\n\n${jsonLines().join('\n')}`],
   ['a.jsonl', `${jsonLines().join(',\n')},`],
   ['a.json', `\`\`\`json\n${JSON.stringify(records())}\n\`\`\`\n`],
+  ['a.csv', csv().with(0, 'pred, db_id, gold').join('\n')],
   ['a.txt', jsonLines().join('\n')],
   ['a.json', jsonLines().join('\n')],
   ['a.json', JSON.stringify(records(), null, 2)],
@@ -119,6 +120,11 @@ test.each([
   ['a.json', '[{"db_id": "a", "query": "b"}]', 'no key for the prediction'],
   ['a.txt', 'Dear diary', 'has no header'],
 ])('%s holding %j is refused', (name, text, cause) => expect(read(text, name)).rejects.toThrow(cause));
+
+test('a table in which no quote is ever closed is refused', () =>
+  expect(read(`pred,gold\n${'"SELECT a long list of columns,SELECT 1\n'.repeat(20_000)}`)).rejects.toThrow(
+    'too many quotes',
+  ));
 
 describe('Spider’s two files', () => {
   const GOLD = 'SELECT 1\tshop\nSELECT\t2\tzoo\nSELECT 3\tzoo\n';

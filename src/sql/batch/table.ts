@@ -5,12 +5,15 @@ import { type Batch, type BatchLine, unreadable } from './line.ts';
 
 const SEPARATORS = { ',': 'commas', ';': 'semicolons', '\t': 'tabs', '|': 'bars' };
 const MAX_LINES_ABOVE_HEADER = 100;
+const SAMPLED_LINES = 100;
+const MAX_REREAD_CHARACTERS = 20_000_000;
 /** The apostrophe that keeps a spreadsheet from taking a cell for a formula. */
 const FORMULA_GUARD = /^'(?=[=+\-@\t\r])/;
 
 interface Header {
   /** From 0. */
   index: number;
+  text: string;
   delimiter: keyof typeof SEPARATORS;
   names: string[];
   columns: ColumnNames;
@@ -33,14 +36,10 @@ export function readTable(text: string): Omit<Batch, 'name'> | undefined {
   );
   if (twice) throw new Error(`has two columns named “${twice}”. Rename one.`);
 
-  const body = lines.slice(header.index + 1).join('\n');
-  // Typed by hand, a file may have a space after each separator, where it would hide a quote that opens a field.
-  const spaced = `${header.delimiter} `;
-  const delimiters = lines[header.index]!.includes(spaced) ? [spaced, header.delimiter] : [header.delimiter];
-  const readings = delimiters.map((delimiter) => readRows(body, delimiter, header));
+  const body = lines.slice(header.index + 1);
   return {
     layout: `Separated by ${SEPARATORS[header.delimiter]}: ${describeColumns(header.columns)}`,
-    lines: readings.sort((a, b) => readableIn(b) - readableIn(a))[0]!,
+    lines: readRows(body.join('\n'), delimiterOf(body, header), header),
   };
 }
 
@@ -50,17 +49,23 @@ function headersOn(line: string, index: number): Header[] {
     const cells = Papa.parse<string[]>(line, { delimiter }).data[0] ?? [];
     const names = cells.map((name) => name.trim().replace(/^"(.*)"$/, '$1'));
     const columns = findColumns(names);
-    return Object.keys(columns).length >= 2 ? [{ index, delimiter, names, columns }] : [];
+    return Object.keys(columns).length >= 2 ? [{ index, text: line, delimiter, names, columns }] : [];
   });
 }
 
-function readableIn(lines: BatchLine[]): number {
-  return lines.filter(({ problem }) => !problem).length;
+/** A file that was typed may have a space after each separator, where it would hide a quote that opens a field. */
+function delimiterOf(body: string[], header: Header): string {
+  const sample = body.slice(0, SAMPLED_LINES).join('\n');
+  const readable = (delimiter: string): number =>
+    readRows(sample, delimiter, header).filter(({ problem }) => !problem).length;
+  const spaced = `${header.delimiter} `;
+  return header.text.includes(spaced) && readable(spaced) >= readable(header.delimiter) ? spaced : header.delimiter;
 }
 
 function readRows(body: string, delimiter: string, header: Header): BatchLine[] {
   const lines: BatchLine[] = [];
   let line = header.index + 2;
+  let rereadable = MAX_REREAD_CHARACTERS + body.length;
   // A stray quote would swallow the rows after it, so reading starts again on the line that follows.
   for (let rest = body; rest; ) {
     const text = rest;
@@ -72,6 +77,8 @@ function readRows(body: string, delimiter: string, header: Header): BatchLine[] 
       fastMode: false,
       step: ({ data, errors, meta }, parser) => {
         if (errors.length > 0) {
+          rereadable -= meta.cursor - start;
+          if (rereadable < 0) throw new Error(`has too many quotes that are never closed, as on line ${line}.`);
           lines.push(unreadable(line++, 'its quotes are not closed or not doubled'));
           rest = text.slice(text.indexOf('\n', start) + 1 || text.length);
           return parser.abort();
