@@ -1,9 +1,8 @@
 import { presetNamed } from '../decoding/presets.ts';
-import { resolveSettings } from '../decoding/settings.ts';
 import type { Attempt, Run, TaskName } from '../decoding/trace.ts';
 import type { LoadOptions, ModelSource } from '../model/info.ts';
 import { generate, stop, useGeneration } from './generation.ts';
-import { loadModel, requireEngine, takeTurn } from './model.ts';
+import { loadModel, requireEngine, resolveForModel, takeTurn } from './model.ts';
 import { notifyOf } from './notice.ts';
 import { createQueue } from './queue.ts';
 import { taskSchema } from './sharing/schemas.ts';
@@ -51,7 +50,7 @@ export interface Decodescope extends Pick<typeof Sql, 'openDatabase' | 'score'> 
   generate(request: GenerateRequest): Promise<GenerateResult>;
   stop(): void;
   forget(): Promise<void>;
-  logits(tokenIds: number[]): Promise<Float32Array[]>;
+  logits(tokenIds: number[], blockStarts?: number[]): Promise<Float32Array[]>;
   checkPython(code: string): Promise<{ syntaxOk: boolean; completionScore: number }>;
 }
 
@@ -93,7 +92,7 @@ export const api: Decodescope = {
     stop();
   },
   forget: () => call(() => takeTurn(() => requireEngine().forget())),
-  logits: (tokenIds) => call(() => takeTurn(() => requireEngine().logits(tokenIds))),
+  logits: (tokenIds, blockStarts) => call(() => takeTurn(() => requireEngine().logits(tokenIds, blockStarts))),
   async checkPython(code) {
     const { syntaxOk, completionScore } = await (await import('../python/cpython.ts')).checkPython(code);
     return { syntaxOk, completionScore };
@@ -115,7 +114,7 @@ async function generateFromPreset(request: GenerateRequest, signal: AbortSignal)
   for (const [name, value] of Object.entries({ prompt, language: language ?? '', database: database ?? '' })) {
     if (typeof value !== 'string') throw new TypeError(`${name} is ${JSON.stringify(value)}, but must be a string.`);
   }
-  const settings = resolveSettings(presetNamed(preset), request.settings ?? {});
+  const settings = resolveForModel(presetNamed(preset), request.settings ?? {});
   const { entry } = await generate({
     request: { task, prompt, settings, ...(language && { language }), ...(database && { database }) },
     onStart: open,

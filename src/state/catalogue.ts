@@ -1,4 +1,7 @@
 import catalogue from '../../models/catalogue.json';
+import { POCKET } from '../model/checkpoint/pocket.ts';
+
+export { POCKET };
 
 export type CatalogueModel = (typeof catalogue)[number];
 
@@ -13,6 +16,7 @@ export function shortName(id: string): string {
 
 /** The words on a button that downloads a model. They state its size, if the catalogue has it. */
 export function loadLabel(id: string): string {
+  if (id === POCKET) return 'Load the pocket model';
   const listed = CATALOGUE.find((model) => model.id === id);
   return `Load ${shortName(id)}${listed ? ` (${listed.megabytes.toLocaleString('en')} MB)` : ''}`;
 }

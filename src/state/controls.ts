@@ -1,13 +1,13 @@
 import { PRESETS, type PresetName } from '../decoding/presets.ts';
-import { resolveSettings, type SettingName, type Settings } from '../decoding/settings.ts';
-import { useModel } from './model.ts';
+import type { SettingName, Settings } from '../decoding/settings.ts';
+import { fitToModel } from './fit.ts';
+import { resolveForModel, useModel } from './model.ts';
 import { editedSettings, useWorkspace, type Workspace } from './workspace.ts';
 
 /** Changes the settings on show. Throws a `SettingError`, and changes nothing, if one is out of range. */
 export function changeSettings(changes: Partial<Record<SettingName, unknown>>): void {
   const workspace = useWorkspace.getState();
-  const vocabSize = useModel.getState().engine?.info.vocabSize;
-  const settings = resolveSettings(PRESETS.reference, { ...editedSettings(workspace), ...changes }, vocabSize);
+  const settings = resolveForModel(PRESETS.reference, { ...editedSettings(workspace), ...changes });
   if (workspace.view !== 'compare') {
     useWorkspace.setState({ settings });
     return;
@@ -16,9 +16,18 @@ export function changeSettings(changes: Partial<Record<SettingName, unknown>>): 
   useWorkspace.setState({ variants: variants.map((variant) => ({ ...variant, seed: settings.seed })) });
 }
 
-/** What a reset gives a setting: its value in the chosen preset, but one attempt in a comparison. */
-export function defaultOf<Name extends SettingName>({ preset, view }: Workspace, name: Name): Settings[Name] {
-  return (view === 'compare' && name === 'max_retries' ? 1 : PRESETS[preset][name]) as Settings[Name];
+/** What a reset gives a setting: its value in the chosen preset, as the loaded model can run it. */
+export function defaultOf<Name extends SettingName>(workspace: Workspace, name: Name): Settings[Name] {
+  return defaultsOf(workspace)[name];
+}
+
+/** A comparison makes one attempt, so that a retry cannot hide what a setting did. */
+function defaultsOf({ preset, view }: Workspace): Settings {
+  const settings = { ...PRESETS[preset], ...(view === 'compare' && { max_retries: 1 }) };
+  const info = useModel.getState().engine?.info;
+  return info
+    ? { ...fitToModel(settings, info, undefined), dllm_think_end_token_id: info.thinkEndId ?? null }
+    : settings;
 }
 
 /** Resets every setting to a preset. The seed stays until the user asks for another. */
@@ -26,7 +35,7 @@ export function applyPreset(preset: PresetName): void {
   useWorkspace.setState({ preset });
   const workspace = useWorkspace.getState();
   const { seed } = editedSettings(workspace);
-  changeSettings({ ...PRESETS[preset], max_retries: defaultOf(workspace, 'max_retries'), seed });
+  changeSettings({ ...defaultsOf(workspace), seed });
 }
 
 export function drawNewSeed(): void {

@@ -1,3 +1,4 @@
+import pocketPrompts from '../../models/pocket/prompts.json';
 import type { TaskName } from '../decoding/trace.ts';
 
 /** A prompt to start from. */
@@ -23,8 +24,15 @@ export const EXAMPLES = {
   ],
 } satisfies Record<string, Example[]>;
 
+/** Functions that the pocket model was trained on. It also knows the SQL examples. */
+export const POCKET_EXAMPLES: Example[] = pocketPrompts.python.map((prompt) => ({
+  label: prompt.replace(/^Write a function (that )?|\.$/g, ''),
+  prompt,
+}));
+
 /** The examples of a task. An SQL example opens the sample database and brings its gold query. */
-export async function examplesOf(task: TaskName): Promise<Example[]> {
+export async function examplesOf(task: TaskName, forPocket: boolean): Promise<Example[]> {
+  if (task === 'python' && forPocket) return POCKET_EXAMPLES;
   if (task !== 'sql') return EXAMPLES[task];
   const { sqlExamples, openSample, setGoldQuery } = await import('./sql.ts');
   return sqlExamples.map(({ label, question, gold }) => ({

@@ -1,9 +1,8 @@
 import { create } from 'zustand';
-import { resolveSettings } from '../decoding/settings.ts';
 import { applyEvents, type Run, type RunRequest, type TraceEvent } from '../decoding/trace.ts';
 import type { Engine } from '../engine/client.ts';
 import { keep } from './history.ts';
-import { requireEngine, takeTurn } from './model.ts';
+import { requireEngine, requireRunnable, takeTurn } from './model.ts';
 import { act, notify, useNotice } from './notice.ts';
 import { prepareRequest } from './prepare.ts';
 import { answerOf, type Entry, type Provenance, refresh } from './viewer.ts';
@@ -45,13 +44,13 @@ let newest: Hand | undefined;
  * it began. A request that cannot be run throws before anything on the page changes.
  */
 export async function generate(plan: Plan): Promise<{ entry: Entry | null; stopped: boolean }> {
-  resolveSettings(plan.request.settings, {}, requireEngine().info.vocabSize);
+  const request = { ...plan.request, settings: requireRunnable(plan.request.settings) };
   stop();
   const hand: Hand = { engine: null, stopped: false, discarded: false };
   newest = hand;
   useGeneration.setState({ status: plan.paused ? 'paused' : 'running' });
   try {
-    const entry = await takeTurn(() => follow(plan, hand));
+    const entry = await takeTurn(() => follow({ ...plan, request }, hand));
     if (entry && !hand.discarded) void act(() => keep(entry));
     return { entry, stopped: hand.stopped };
   } finally {
@@ -83,7 +82,8 @@ async function follow(plan: Plan, hand: Hand): Promise<Entry | null> {
     const isFirst = !entry;
     entry = { ...provenance, run };
     // Until there is a token to show, drawing is cheap and the first token should not wait.
-    if (run.attempts[0]!.steps.length > 0) drawnAt = performance.now();
+    const { steps, previews } = run.attempts[0]!;
+    if (steps.length > 0 || previews) drawnAt = performance.now();
     if (isFirst) {
       if (useNotice.getState()?.tone === 'bad') notify(null);
       markAsRun(request.task, request.prompt);

@@ -1,6 +1,8 @@
 import { create } from 'zustand';
+import { POCKET } from './catalogue.ts';
 import { compareEntries } from './compare.ts';
-import { requireEngine } from './model.ts';
+import { loadModel, offerToLoad, requireEngine, useModel } from './model.ts';
+import { RemediableError } from './notice.ts';
 import { RUN_FILE_EXTENSION, runFiles } from './sharing/run-files.ts';
 import { runPrompt } from './steering.ts';
 import { type Cursor, type Entry, getFocus, open } from './viewer.ts';
@@ -69,9 +71,14 @@ export function findTake(lessons: Lesson[], id: string): { lesson: Lesson; take:
   return lessons.flatMap((lesson) => lesson.takes.map((take) => ({ lesson, take }))).find(({ take }) => take.id === id);
 }
 
-/** Runs a lesson's prompt and settings on the loaded model. Without one, it offers the model of the recording. */
+/** Runs a lesson's prompt and settings on the loaded model. If that will not do, it offers the recording's. */
 export async function runLessonLive(lesson: Lesson, take: Take): Promise<void> {
   await openLesson(lesson, take);
-  requireEngine(getFocus()!.run.model.name);
+  const { name } = getFocus()!.run.model;
+  if (name === POCKET && !useModel.getState().engine && !useModel.getState().loading) await loadModel(POCKET);
+  if ((requireEngine(name).info.name === POCKET) !== (name === POCKET)) {
+    const need = name === POCKET ? 'the pocket model' : 'a real model';
+    throw new RemediableError(`This lesson needs ${need}.`, offerToLoad(name));
+  }
   await runPrompt();
 }

@@ -1,9 +1,15 @@
 import { create } from 'zustand';
+import { checkAbilities } from '../decoding/abilities.ts';
+import { resolveSettings, type Settings } from '../decoding/settings.ts';
+import type { RunModel } from '../decoding/trace.ts';
 import type { Engine } from '../engine/client.ts';
 import { type LoadOptions, type LoadProgress, ModelError, type ModelInfo, type ModelSource } from '../model/info.ts';
-import { fallbackFor, loadLabel, RECOMMENDED_MODEL, shortName } from './catalogue.ts';
+import { messageOf } from '../sql/wording.ts';
+import { fallbackFor, loadLabel, POCKET, RECOMMENDED_MODEL, shortName } from './catalogue.ts';
+import { fitToModel } from './fit.ts';
 import { type NoticeAction, RemediableError } from './notice.ts';
 import { createQueue } from './queue.ts';
+import { getFocus } from './viewer.ts';
 import { useWorkspace } from './workspace.ts';
 
 export interface Loading {
@@ -49,8 +55,9 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
     const hooks = { signal, onProgress: progressReporter(name, signal) };
     const engine = await Engine.load(source, options ?? useModel.getState().options, hooks);
     const previous = useModel.getState().engine;
+    fitControls(engine.info, previous?.info ?? getFocus()?.run.model);
     useModel.setState({ engine });
-    if (typeof source === 'string') useWorkspace.setState({ lastModel: source });
+    if (typeof source === 'string' && source !== POCKET) useWorkspace.setState({ lastModel: source });
     previous?.stop();
     void takeTurn(() => previous?.dispose());
     return engine.info;
@@ -60,6 +67,13 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
   } finally {
     if (!signal.aborted) useModel.setState({ loading: null });
   }
+}
+
+function fitControls(model: RunModel, before: RunModel | undefined): void {
+  useWorkspace.setState(({ settings, variants }) => ({
+    settings: fitToModel(settings, model, before),
+    variants: variants.map((variant) => fitToModel(variant, model, before)),
+  }));
 }
 
 export function cancelLoad(): void {
@@ -99,4 +113,22 @@ export function requireEngine(suggestion = suggestedModel()): Engine {
     'No model is loaded. It runs in this browser, after one download.',
     offerToLoad(suggestion),
   );
+}
+
+/** Checks `changes` over `base`, against the loaded model if there is one. Its close token stands in for a missing one. */
+export function resolveForModel(base: Settings, changes: Record<string, unknown>): Settings {
+  const info = useModel.getState().engine?.info;
+  return resolveSettings(base, changes, info?.vocabSize, info?.thinkEndId);
+}
+
+/** The settings, if the loaded model can run them. If it lacks something that the pocket model has, the error offers that. */
+export function requireRunnable(settings: Settings): Settings {
+  const { info } = requireEngine();
+  try {
+    checkAbilities(settings, info);
+  } catch (error) {
+    if (info.diffusion && settings.mode === 'token') throw error;
+    throw new RemediableError(messageOf(error), offerToLoad(POCKET), error);
+  }
+  return resolveForModel(settings, {});
 }

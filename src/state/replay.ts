@@ -1,18 +1,20 @@
-import { type Focus, getFocus, moveCursor } from './viewer.ts';
+import type { Attempt } from '../decoding/trace.ts';
+import { firstFilled } from './blocks.ts';
+import { type Cursor, type Focus, getFocus, moveCursor } from './viewer.ts';
 
 /** Tokens come at their recorded pace, within these bounds. */
 const SHORTEST_WAIT_MS = 40;
 const LONGEST_WAIT_MS = 250;
-const BETWEEN_ATTEMPTS_MS = 1200;
+const AFTER_A_PREVIEW_MS = 500;
+const AFTER_AN_ATTEMPT_MS = 1200;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Plays the run on show again, with no model: from where a replay was paused, or else from its first token. */
+/** Plays the run on show again, with no model: from where a replay was paused, or else from its beginning. */
 export function playReplay(): void {
   const focus = getFocus();
   if (!focus) return;
-  const start = focus.replay === 'off' && { attempt: focus.run.attempts[0]!.number, token: 0 };
-  moveCursor({ replay: 'playing', ...start });
+  moveCursor({ replay: 'playing', ...(focus.replay === 'off' && arrivalAt(focus.run.attempts[0]!, 0)) });
   scheduleNext(getFocus()!);
 }
 
@@ -25,9 +27,30 @@ export function endReplay(): void {
   moveCursor({ replay: 'off' });
 }
 
-function scheduleNext({ attempt: { steps }, index }: Focus): void {
-  const gap = (steps[index + 1]?.elapsedMs ?? 0) - (steps[index]?.elapsedMs ?? 0);
-  const wait = steps[index + 1] ? Math.min(Math.max(gap, SHORTEST_WAIT_MS), LONGEST_WAIT_MS) : BETWEEN_ATTEMPTS_MS;
+/** The cursor on coming to a token. A block's first token is preceded by its previews. */
+function arrivalAt({ number, previews = [] }: Attempt, token: number): Partial<Cursor> {
+  const preview = previews.findIndex(({ start }) => start === token);
+  return { attempt: number, token, cell: preview < 0 ? null : firstFilled(previews, preview) };
+}
+
+function nextCursor({ run, attempt, index, cell }: Focus): Partial<Cursor> {
+  const { previews = [], steps, number } = attempt;
+  if (cell) {
+    const { start } = previews[cell.preview]!;
+    if (previews[cell.preview + 1]?.start === start) return { cell: firstFilled(previews, cell.preview + 1) };
+    if (start < steps.length) return { token: start, cell: null };
+  } else if (index < steps.length - 1) {
+    return arrivalAt(attempt, index + 1);
+  }
+  const retry = run.attempts.find((other) => other.number === number + 1);
+  return retry ? arrivalAt(retry, 0) : { replay: 'off' };
+}
+
+function scheduleNext({ attempt: { steps }, index, cell }: Focus): void {
+  const [step, next] = [steps[index], steps[index + 1]];
+  let wait = cell ? AFTER_A_PREVIEW_MS : AFTER_AN_ATTEMPT_MS;
+  if (!cell && step && next)
+    wait = Math.min(Math.max(next.elapsedMs - step.elapsedMs, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
   clearTimeout(timer);
   timer = setTimeout(advance, wait);
 }
@@ -35,9 +58,6 @@ function scheduleNext({ attempt: { steps }, index }: Focus): void {
 function advance(): void {
   const focus = getFocus();
   if (focus?.replay !== 'playing') return;
-  const { run, attempt, index } = focus;
-  if (index < attempt.steps.length - 1) moveCursor({ token: index + 1 });
-  else if (attempt !== run.attempts.at(-1)) moveCursor({ attempt: attempt.number + 1, token: 0 });
-  else endReplay();
+  moveCursor(nextCursor(focus));
   scheduleNext(getFocus()!);
 }

@@ -1,11 +1,12 @@
 import type { Settings } from '../decoding/settings.ts';
 import type { RunModel } from '../decoding/trace.ts';
-import { CATALOGUE, shortName } from './catalogue.ts';
+import { blockStartOf } from './blocks.ts';
+import { CATALOGUE, POCKET, shortName } from './catalogue.ts';
 import { generate, step, stop, useGeneration } from './generation.ts';
 import { keep } from './history.ts';
 import { offerToLoad, requireEngine, useModel } from './model.ts';
 import { act, RemediableError } from './notice.ts';
-import { type Entry, type Focus, getFocus, show } from './viewer.ts';
+import { type Entry, type Focus, getFocus, positionOf, show } from './viewer.ts';
 import { requestOfControls, useWorkspace } from './workspace.ts';
 
 /** Runs the prompt and settings in the controls. With `oneToken` it holds after the first token. */
@@ -30,19 +31,22 @@ export async function stepForward(): Promise<void> {
   else step();
 }
 
-/** Takes back the chosen token and all after it, and holds there. */
+/** Takes back the chosen token, or its whole block, and all after it, and holds there. */
 export async function stepBack(): Promise<void> {
   const focus = getFocus();
-  if (!focus || focus.index < 0) return;
-  const { entry, run, attempt, index } = focus;
-  const losesOneToken = isLive(entry) && run.attempts.length === 1 && index === attempt.steps.length - 1;
-  await branch(focus, index, { paused: true, replace: losesOneToken, settings: run.request.settings });
+  if (!focus) return;
+  const { entry, run, attempt, following } = focus;
+  const newest = Math.max(attempt.steps.length - 1, attempt.previews?.at(-1)?.start ?? 0);
+  const at = blockStartOf(attempt, following ? newest : positionOf(focus));
+  const losesOneStep = isLive(entry) && run.attempts.length === 1 && following;
+  await branch(focus, at, { paused: true, replace: losesOneStep, settings: run.request.settings });
 }
 
 /** Branches at the chosen token, with a candidate or typed text in its place. A paused run stays paused. */
 export async function force(replacement: { id: number } | { text: string }): Promise<void> {
   const focus = getFocus();
-  if (focus) await branch(focus, focus.index, { ...replacement, paused: useGeneration.getState().status === 'paused' });
+  if (focus)
+    await branch(focus, positionOf(focus), { ...replacement, paused: useGeneration.getState().status === 'paused' });
 }
 
 /** Keeps the tokens before `index`, and goes on from there with the settings in the controls. */
@@ -84,5 +88,6 @@ function requireModel({ name, vocabSize }: RunModel): void {
   const loaded = useModel.getState().engine?.info;
   if (loaded?.name === name && loaded.vocabSize === vocabSize) return;
   const message = `To branch from this run, load the model that made it: ${shortName(name)}.`;
-  throw CATALOGUE.some(({ id }) => id === name) ? new RemediableError(message, offerToLoad(name)) : new Error(message);
+  const isOnOffer = name === POCKET || CATALOGUE.some(({ id }) => id === name);
+  throw isOnOffer ? new RemediableError(message, offerToLoad(name)) : new Error(message);
 }

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
 import type { Attempt, Run, TaskName } from '../decoding/trace.ts';
+import type { CellPlace } from './blocks.ts';
 import { adopt, useWorkspace } from './workspace.ts';
 
 /** Where a run came from. */
@@ -21,6 +22,8 @@ export interface Entry extends Provenance {
 export interface Cursor {
   attempt: number | null;
   token: number | null;
+  /** In block mode: a cell of the grid, which is inspected in place of the token. */
+  cell: CellPlace | null;
   /** In a replay, the tokens after the cursor are not shown yet. */
   replay: 'off' | 'playing' | 'paused';
 }
@@ -30,7 +33,7 @@ type Shown = Cursor & { entry: Entry };
 /** The run on show for each task. */
 export const useViewer = create<Partial<Record<TaskName, Shown | undefined>>>(() => ({}));
 
-const FOLLOW: Cursor = { attempt: null, token: null, replay: 'off' };
+const FOLLOW: Cursor = { attempt: null, token: null, cell: null, replay: 'off' };
 
 /** Puts a run, or nothing, on show for a task. */
 export function show(task: TaskName, entry: Entry | null, cursor: Partial<Cursor> = {}): void {
@@ -64,7 +67,10 @@ export interface Focus {
   attempt: Attempt;
   /** The chosen token. It is -1 while the attempt has none. */
   index: number;
+  cell: CellPlace | null;
   replay: Cursor['replay'];
+  /** Whether the cursor moves on as the run grows. */
+  following: boolean;
 }
 
 /** The attempt that is the answer, or the newest while the run goes on. */
@@ -74,10 +80,11 @@ export function answerOf({ attempts, outcome }: Run): Attempt | undefined {
 
 function focusOf(shown: Shown | undefined): Focus | null {
   if (!shown) return null;
-  const { entry, token, replay } = shown;
+  const { entry, token, cell, replay } = shown;
   const attempt = entry.run.attempts.find(({ number }) => number === shown.attempt) ?? answerOf(entry.run);
   if (!attempt) return null;
-  return { entry, run: entry.run, attempt, index: Math.min(token ?? Infinity, attempt.steps.length - 1), replay };
+  const index = Math.min(token ?? Infinity, attempt.steps.length - 1);
+  return { entry, run: entry.run, attempt, index, cell, replay, following: token === null };
 }
 
 export function getFocus(): Focus | null {
@@ -96,7 +103,17 @@ export function selectToken(index: number): void {
   if (!focus) return;
   const { number, steps, end } = focus.attempt;
   if (!end && index >= steps.length - 1) moveCursor(FOLLOW);
-  else moveCursor({ attempt: number, token: Math.max(0, Math.min(index, steps.length - 1)) });
+  else moveCursor({ attempt: number, cell: null, token: Math.max(0, Math.min(index, steps.length - 1)) });
+}
+
+export function selectCell(cell: CellPlace | null): void {
+  const focus = getFocus();
+  if (focus && cell) moveCursor({ attempt: focus.attempt.number, token: positionOf({ ...focus, cell }), cell });
+}
+
+/** The index of the chosen token, or the one that the chosen cell's slot would have. */
+export function positionOf({ attempt, index, cell }: Focus): number {
+  return cell ? attempt.previews![cell.preview]!.start + cell.slot : index;
 }
 
 export function selectAttempt(number: number): void {

@@ -46,9 +46,13 @@ export function signed(value: number): string {
 
 const INVISIBLE: Record<string, string> = { ' ': '·', '\n': '↵', '\t': '⇥', '\r': '␍' };
 
-/** A token's text with its white space made visible. */
+const LONGEST_LABEL = 32;
+
+/** A token's text with its white space made visible. A very long one is cut. */
 export function visibleLabel(labels: Record<number, string>, id: number): string {
-  return labels[id]?.replace(/[ \n\t\r]/g, (space) => INVISIBLE[space]!) || `#${id}`;
+  const text = labels[id] ?? '';
+  const short = text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1).toWellFormed()}…` : text;
+  return short.replace(/[ \n\t\r]/g, (space) => INVISIBLE[space]!) || `#${id}`;
 }
 
 export function backendName(backend: string): string {

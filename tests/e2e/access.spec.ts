@@ -24,6 +24,11 @@ for (const colorScheme of ['light', 'dark']) {
     await expect(ui.region('Column A')).toBeVisible();
     await check('compare');
 
+    for (const title of ['The threshold', 'The think-end ramp']) {
+      await ui.openLesson(title);
+      await check(title);
+    }
+
     await ui.openLesson('Top-p cuts the tail');
     await ui.drop('run.decodescope', 'public/lessons/tail.decodescope');
     await ui.tab('History').click();

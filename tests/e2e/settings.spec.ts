@@ -4,7 +4,7 @@ import { expect, test } from './playground.ts';
 
 test('every setting has a control with help, a range and a reset', async ({ ui }) => {
   await ui.unfoldSettings();
-  const names = Object.keys(PRESETS.recommended).filter((name) => name !== 'mode');
+  const names = Object.keys(PRESETS.recommended);
   await expect(ui.region('Settings').locator('.control')).toHaveCount(names.length);
   for (const name of names) {
     const { label, help } = DESCRIPTIONS[name];

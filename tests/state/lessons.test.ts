@@ -1,7 +1,8 @@
 import { openAsBlob, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { lessonOf, PLANS } from '../../scripts/lessons/plans.ts';
+import { lessonOf } from '../../scripts/lessons/plan.ts';
+import { PLANS } from '../../scripts/lessons/plans.ts';
 import { readRunFile } from '../../src/state/sharing/run-file.ts';
 import { settingsWith } from '../decoding/scripted.ts';
 
@@ -15,9 +16,11 @@ test.each(PLANS.map((plan, index) => [plan.title, plan, index]))(
   async (_, plan, index) => {
     const runs = await recordingsOf(plan);
     expect(lessonOf(plan, runs)).toEqual(lessons[index]);
-    expect(runs.map(({ request }) => request)).toEqual(
-      plan.takes.map(({ settings }) => ({ task: plan.task, prompt: plan.prompt, settings: settingsWith(settings) })),
-    );
+    for (const [take, { request, model }] of runs.entries()) {
+      const settings = settingsWith({ dllm_think_end_token_id: model.thinkEndId, ...plan.takes[take].settings });
+      expect(request).toEqual({ task: plan.task, prompt: runs[0].request.prompt, settings });
+      expect(model.name).toBe(plan.model);
+    }
   },
 );
 

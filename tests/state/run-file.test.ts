@@ -46,6 +46,17 @@ test('a file of format 1, kept as it was first written, still opens and answers 
   expect(reconsider(run, run.attempts[0], parting.index, settings).id).toBe(parting.id);
 });
 
+test('a file of format 1 in block mode still opens, and one with a pass that fills nothing does not', async () => {
+  const run = await read(await openAsBlob(join(import.meta.dirname, 'fixtures', 'format-1-blocks.decodescope')));
+  const [{ previews, steps }] = run.attempts;
+  expect(run.model.diffusion.family).toBe('clover');
+  for (const [index, { id, pass }] of steps.entries()) {
+    expect(previews.find((preview) => preview.pass === pass).cells[index]).toMatchObject({ id, filled: true });
+  }
+  previews[1].cells.fill(null);
+  await expect(read(await writeRunFile(run))).rejects.toThrow('preview 2 of attempt 1 is not a pass over a block');
+});
+
 test('a setting that the file lacks is as in the reference preset, and an unknown field is ignored', async () => {
   const file = await altered(({ run }, step) => {
     delete run.request.settings.checks;

@@ -28,6 +28,15 @@ test('a token of no text has a place', () => {
   expect(lines.map(({ fragments }) => fragments.map(({ index }) => index))).toEqual([[0], [1]]);
 });
 
+test('thinking is laid out apart, and a token that opens the answer is in both parts', () => {
+  const steps = [{ text: '', thought: 'hm' }, { text: 'a', thought: '\n' }, { text: 'b' }];
+  const indexes = (part) => layOut(steps, [], part).flatMap(({ fragments }) => fragments.map(({ index }) => index));
+  expect([indexes('thought'), indexes('answer')]).toEqual([
+    [0, 1],
+    [1, 2],
+  ]);
+});
+
 test('a line that is styled anew has a new signature', () => {
   const signature = (layer) => layOut(stepsOf(['ab']), [layer])[0].signature;
   expect(signature([{ from: 0, to: 1, className: 'x' }])).not.toBe(signature([]));

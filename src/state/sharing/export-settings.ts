@@ -72,6 +72,8 @@ function caveatsOf(settings: Settings, task: TaskName, particular: Caveat[]): st
     ...particular,
     [settings.dllm_length_penalty > 0, 'The length ramp has no equivalent.'],
     [settings.dllm_think_end_bias > 0, 'The think-end ramp has no equivalent.'],
+    [settings.mode === 'block', 'Block diffusion has no equivalent.'],
+    [settings.thinking, 'thinking is an option of the chat template there.'],
     [task === 'python' && settings.function_stop !== 'off', 'The function stop has no equivalent.'],
     [task !== 'text' && settings.max_retries > 1, 'Checks and retries have no equivalent: this is attempt 1.'],
   ];

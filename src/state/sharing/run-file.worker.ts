@@ -1,7 +1,24 @@
 import { expose } from 'comlink';
+import type { Run } from '../../decoding/trace.ts';
 import { readRunFile, writeRunFile } from './run-file.ts';
 
-const codec = { read: readRunFile, write: writeRunFile };
+/** The run that is being sent over. */
+let arriving: Run | undefined;
+
+const codec = {
+  read: readRunFile,
+  begin(run: Run): void {
+    arriving = run;
+  },
+  append(attempt: number, list: 'steps' | 'previews', items: unknown[]): void {
+    (arriving!.attempts[attempt]![list] as unknown[]).push(...items);
+  },
+  finish(): Promise<Blob> {
+    const file = writeRunFile(arriving!);
+    arriving = undefined;
+    return file;
+  },
+};
 
 export type RunFileCodec = typeof codec;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { PENALTIES, type Run } from '../../decoding/trace.ts';
+import { type Choice, PENALTIES, type Run } from '../../decoding/trace.ts';
 import { settingsSchema, taskSchema } from './schemas.ts';
 
 /** More than any model's context or vocabulary that a browser can hold. */
@@ -49,15 +49,30 @@ const stop = z.object({
   progress: optional(z.number()),
 });
 
-const step = z.object({
+const choice = {
   id: tokenId,
-  text: z.string().check(z.maxLength(1024)),
   confidence: z.number(),
   entropy: z.number(),
   draw: z.nullable(z.number()),
   changedBy: z.nullable(z.literal(['penalty', 'sampling', 'user'])),
   insteadOf: optional(tokenId),
   candidates: list(candidate, 256),
+};
+
+const preview = z.object({
+  start: count,
+  pass: count,
+  elapsedMs: z.number(),
+  cells: list(z.nullable(z.object({ ...choice, filled: z.boolean() })), 64),
+  fallback: z.boolean(),
+});
+
+const tokenText = z.string().check(z.maxLength(4096));
+
+const step = z.object({
+  ...choice,
+  text: tokenText,
+  thought: optional(tokenText),
   pass: count,
   elapsedMs: z.number(),
   stops: list(stop, 16),
@@ -77,6 +92,7 @@ const attempt = z.object({
   number: attemptNumber,
   sampling: z.object({ temperature: z.number(), top_k: z.int(), top_p: z.number(), min_p: z.number() }),
   steps: list(step, MOST_STEPS),
+  previews: optional(list(preview, MOST_STEPS).check(z.minLength(1))),
   end: z.object({ stopReason, keep: count, verdict, modelPasses: count }),
 });
 
@@ -101,6 +117,8 @@ export const runSchema: z.ZodMiniType<Run> = z.object({
     contextLength: count,
     eosIds: list(tokenId, 256),
     padId: z.nullable(tokenId),
+    thinkEndId: optional(tokenId),
+    diffusion: optional(z.object({ family: z.literal(['clover', 'bd3lm']), maskId: tokenId })),
   }),
   promptText: z.string(),
   promptTokens: count,
@@ -116,14 +134,25 @@ export function contradictionIn({ attempts, outcome, model }: Run): string | und
   if (attempts.some(({ number }, index) => number !== attempts[0]!.number + index)) {
     return 'its attempts are out of order';
   }
-  for (const { number, steps } of attempts) {
-    for (const [index, { id, candidates, row }] of steps.entries()) {
+  for (const { number, steps, previews = [] } of attempts) {
+    for (const [index, { start, cells }] of previews.entries()) {
+      const before = previews[index - 1];
+      const follows = before ? start === before.start || start === before.start + before.cells.length : start === 0;
+      const isWhole = cells.some((cell) => cell?.filled) && cells.every((cell) => !cell || isAmongItsCandidates(cell));
+      if (!follows || !isWhole) return `preview ${index + 1} of attempt ${number} is not a pass over a block`;
+    }
+    for (const [index, step] of steps.entries()) {
+      const { id, row } = step;
       const place = `token ${index + 1} of attempt ${number}`;
-      if (!candidates.some((rival) => rival.id === id)) return `${place} is not among its own candidates`;
+      if (!isAmongItsCandidates(step)) return `${place} is not among its own candidates`;
       const rising = row.ids.every((next, at) => next < model.vocabSize && (at === 0 || next > row.ids[at - 1]!));
       const whole = row.logits.length === row.ids.length && row.tail.length % 2 === 0 && row.ids.includes(id);
       if (!rising || !whole || row.logits.some(Number.isNaN)) return `the stored logits of ${place} are not a row`;
     }
   }
   return undefined;
+}
+
+function isAmongItsCandidates({ id, candidates }: Choice): boolean {
+  return candidates.some((rival) => rival.id === id);
 }

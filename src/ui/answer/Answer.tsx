@@ -6,6 +6,7 @@ import { useGeneration } from '../../state/generation.ts';
 import { type Focus, selectAttempt, selectToken, useFocus } from '../../state/viewer.ts';
 import { useWhatIf } from '../../state/what-if.ts';
 import { useWorkspace } from '../../state/workspace.ts';
+import { BlockGrid } from '../blocks/BlockGrid.tsx';
 import { Badge } from '../common/Badge.tsx';
 import { Tabs } from '../common/Tabs.tsx';
 import { VerdictMark } from '../common/VerdictMark.tsx';
@@ -48,7 +49,12 @@ export function Answer(): ReactNode {
         <TintChoice />
       </div>
       <Branches id={entry.id} fork={entry.fork} />
-      {attempt.steps.length === 0 && !attempt.end ? <Waiting run={run} /> : <ShownCode {...focus} />}
+      {attempt.steps.length === 0 && !attempt.end && !attempt.previews ? (
+        <Waiting run={run} />
+      ) : (
+        <ShownCode {...focus} />
+      )}
+      {attempt.previews && <BlockGrid focus={focus} previews={attempt.previews} />}
       <WhatIfBar />
       {attempt.end && focus.replay === 'off' && <VerdictLine run={run} attempt={attempt} end={attempt.end} />}
       <Timeline {...focus} />
@@ -56,9 +62,10 @@ export function Answer(): ReactNode {
   );
 }
 
-function ShownCode({ run, attempt, index, replay }: Focus): ReactNode {
+function ShownCode({ run, attempt, index, cell, replay }: Focus): ReactNode {
   const parting = useWhatIf((whatIf) => whatIf?.parting ?? null);
-  const length = replay === 'off' ? attempt.steps.length : index + 1;
+  const replayed = cell ? attempt.previews![cell.preview]!.start : index + 1;
+  const length = replay === 'off' ? attempt.steps.length : replayed;
   return <Code label="Tokens of the answer" {...{ run, attempt, length, index, parting }} onSelect={selectToken} />;
 }
 

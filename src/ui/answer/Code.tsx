@@ -1,22 +1,15 @@
 import './code.css';
-import {
-  type KeyboardEvent,
-  type MouseEvent,
-  type ReactNode,
-  type RefObject,
-  useEffect,
-  useMemo,
-  useRef,
-  useState,
-} from 'react';
-import type { Attempt, Run } from '../../decoding/trace.ts';
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useMemo, useState } from 'react';
+import type { Attempt, Run, Verdict } from '../../decoding/trace.ts';
 import type { Parting } from '../../decoding/what-if.ts';
 import { act } from '../../state/notice.ts';
 import { useWorkspace } from '../../state/workspace.ts';
+import { useKeepInView } from '../common/use-keep-in-view.ts';
 import { CodeLine } from './CodeLine.tsx';
-import { type Line, latest, layOut } from './lines.ts';
+import { isThought, type Line, latest, layOut } from './lines.ts';
 import { languageOf } from './signals.ts';
 import { type Colourer, createColourer, type Language } from './syntax.ts';
+import { ThinkingBar } from './ThinkingBar.tsx';
 
 interface Props {
   label: string;
@@ -47,7 +40,18 @@ export function Code({ label, run, attempt, length, index, parting, onSelect }: 
     ]);
   }, [attempt.steps, length, end, colour]);
 
-  const scroller = useScrollToToken(index);
+  const [isPinnedOpen, setPinnedOpen] = useState(false);
+  const thoughts = useMemo(() => layOut(attempt.steps.slice(0, length), [], 'thought'), [attempt.steps, length]);
+  const isInThought = index >= 0 && isThought(attempt.steps[index]!);
+  const isUnfolded = isPinnedOpen || isInThought || lines.length === 0;
+  const shownThoughts = isUnfolded ? thoughts : [];
+
+  function toggleThinking(): void {
+    setPinnedOpen(!isUnfolded);
+    if (isInThought && lines[0]) onSelect(lines[0].fragments[0]!.index);
+  }
+
+  const scroller = useKeepInView(`[data-index="${index}"]`);
   const problem = end?.verdict.problem;
   const problemLine = problem?.line && Math.min(problem.line, lines.length);
 
@@ -57,12 +61,12 @@ export function Code({ label, run, attempt, length, index, parting, onSelect }: 
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const firstOf = ({ fragments }: Line): number => fragments[0]!.index;
+    const firsts = [...shownThoughts, ...lines].map(({ fragments }) => fragments[0]!.index);
     const next = {
       ArrowLeft: () => index - 1,
       ArrowRight: () => index + 1,
-      ArrowUp: () => lines.map(firstOf).findLast((first) => first < index) ?? 0,
-      ArrowDown: () => lines.map(firstOf).find((first) => first > index) ?? length - 1,
+      ArrowUp: () => firsts.findLast((first) => first < index) ?? 0,
+      ArrowDown: () => firsts.find((first) => first > index) ?? length - 1,
       Home: () => 0,
       End: () => attempt.steps.length - 1,
     }[event.key];
@@ -71,39 +75,52 @@ export function Code({ label, run, attempt, length, index, parting, onSelect }: 
     onSelect(Math.min(Math.max(next(), 0), attempt.steps.length - 1));
   }
 
+  function draw(line: Line, problemHere?: Verdict['problem']): ReactNode {
+    const [first, last] = [line.fragments[0]!.index, line.fragments.at(-1)!.index];
+    const ifHere = (token?: number) => (token !== undefined && first <= token && token <= last ? token : undefined);
+    const partsHere = ifHere(parting?.index);
+    return (
+      <CodeLine
+        key={line.number}
+        line={line}
+        labels={run.labels}
+        tint={tint}
+        selected={ifHere(index)}
+        parting={partsHere}
+        partingExact={partsHere !== undefined && parting!.exact}
+        parted={parting?.exact === true && first > parting.index}
+        problem={problemHere}
+      />
+    );
+  }
+
   return (
-    // biome-ignore lint/a11y/useSemanticElements: a textarea cannot mark its tokens
-    <div
-      ref={scroller}
-      className="tokens code"
-      role="textbox"
-      aria-label={label}
-      aria-readonly
-      aria-multiline
-      tabIndex={0}
-      data-tint={tint}
-      onClick={onClick}
-      onKeyDown={onKeyDown}
-    >
-      {lines.map((line) => {
-        const [first, last] = [line.fragments[0]!.index, line.fragments.at(-1)!.index];
-        const ifHere = (token?: number) => (token !== undefined && first <= token && token <= last ? token : undefined);
-        const partsHere = ifHere(parting?.index);
-        return (
-          <CodeLine
-            key={line.number}
-            line={line}
-            labels={run.labels}
-            tint={tint}
-            selected={ifHere(index)}
-            parting={partsHere}
-            partingExact={partsHere !== undefined && parting!.exact}
-            parted={parting?.exact === true && first > parting.index}
-            problem={line.number === problemLine ? problem : undefined}
-          />
-        );
-      })}
-    </div>
+    <>
+      {thoughts.length > 0 && (
+        <ThinkingBar
+          run={run}
+          steps={attempt.steps.slice(0, length)}
+          isUnfolded={isUnfolded}
+          onToggle={toggleThinking}
+        />
+      )}
+      {/* biome-ignore lint/a11y/useSemanticElements: a textarea cannot mark its tokens */}
+      <div
+        ref={scroller}
+        className="tokens code"
+        role="textbox"
+        aria-label={label}
+        aria-readonly
+        aria-multiline
+        tabIndex={0}
+        data-tint={tint}
+        onClick={onClick}
+        onKeyDown={onKeyDown}
+      >
+        {shownThoughts.length > 0 && <div className="thoughts">{shownThoughts.map((line) => draw(line))}</div>}
+        {lines.map((line) => draw(line, line.number === problemLine ? problem : undefined))}
+      </div>
+    </>
   );
 }
 
@@ -117,21 +134,4 @@ function useColourer(language: Language | null): Colourer | undefined {
     });
   }, [language]);
   return language ? colourers[language] : undefined;
-}
-
-/** Scrolls the code, and never the page, to keep a token in view. */
-function useScrollToToken(index: number): RefObject<HTMLDivElement | null> {
-  const scroller = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const frame = requestAnimationFrame(() => {
-      const token = scroller.current?.querySelector(`[data-index="${index}"]`)?.getBoundingClientRect();
-      if (!token) return;
-      const view = scroller.current!.getBoundingClientRect();
-      const margin = Math.min(2 * token.height, view.height / 4);
-      scroller.current!.scrollTop +=
-        Math.max(token.bottom + margin - view.bottom, 0) || Math.min(token.top - margin - view.top, 0);
-    });
-    return () => cancelAnimationFrame(frame);
-  }, [index]);
-  return scroller;
 }

@@ -21,7 +21,7 @@ interface Props {
 function LineView({ line, labels, tint, selected, parting, partingExact, problem, parted }: Props): ReactNode {
   const last = line.fragments.at(-1)!;
   const fired = firedStop(last.step);
-  const endsHere = !last.breaks || last.step.text.endsWith('\n');
+  const endsHere = !last.breaks || (last.step.text || last.step.thought)?.endsWith('\n');
   return (
     <div className="line" data-line={line.number} data-parted={parted || undefined} data-problem={problem && true}>
       {line.fragments.map(({ index, step, pieces, breaks }) => {
@@ -35,7 +35,7 @@ function LineView({ line, labels, tint, selected, parting, partingExact, problem
             data-selected={index === selected || undefined}
             data-parting={index === parting ? (partingExact ? 'exact' : 'undecided') : undefined}
             data-breaks={breaks || undefined}
-            data-label={step.text === '' && firedStop(step) ? visibleLabel(labels, step.id) : undefined}
+            data-label={!step.text && !step.thought && firedStop(step) ? visibleLabel(labels, step.id) : undefined}
             style={strength > 0 ? ({ '--strength': strength } as CSSProperties) : undefined}
           >
             {pieces.map(({ offset, text, className }) =>

@@ -18,9 +18,21 @@ export interface Line {
   signature: string;
 }
 
+/** A token's share of the answer, or of the thinking before it. Undefined if it has none. */
+const PARTS = {
+  answer: ({ text, thought }: Step) => (thought === undefined || text !== '' ? text : undefined),
+  thought: ({ thought }: Step) => thought,
+};
+
+/** Whether a token lies wholly before the answer. */
+export function isThought(step: Step): boolean {
+  return PARTS.answer(step) === undefined;
+}
+
 /** Cuts tokens into lines, and further wherever a style begins or ends. Styles of different layers add up. */
-export function layOut(steps: Step[], layers: Styled[][]): Line[] {
-  const length = steps.reduce((sum, { text }) => sum + text.length, 0);
+export function layOut(steps: Step[], layers: Styled[][], part: keyof typeof PARTS = 'answer'): Line[] {
+  const textOf = PARTS[part];
+  const length = steps.reduce((sum, step) => sum + (textOf(step)?.length ?? 0), 0);
   const classes = new Array<string>(length).fill('');
   for (const layer of layers) {
     let covered = 0;
@@ -36,7 +48,7 @@ export function layOut(steps: Step[], layers: Styled[][]): Line[] {
   let line: Line | undefined;
   let offset = 0;
   for (const [index, step] of steps.entries()) {
-    for (const row of step.text.split(/(?<=\n)/)) {
+    for (const row of textOf(step)?.split(/(?<=\n)/) ?? []) {
       line ??= lines[lines.push({ number: lines.length + 1, fragments: [], signature: '' }) - 1]!;
       const breaks = row.endsWith('\n');
       const end = row.length - Number(breaks);

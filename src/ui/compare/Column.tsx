@@ -99,7 +99,10 @@ function Result({ entry, column, entries }: Pick<Props, 'column' | 'entries'> & 
     <div className="column-result">
       <div className="row column-relation">
         <b className="clip">{relation}</b>
-        <span className="push muted">{plural(steps.length, 'token')}</span>
+        <span className="push muted">
+          {plural(steps.length, 'token')}
+          {attempt.previews && ` in ${plural(attempt.previews.length, 'preview')}`}
+        </span>
         <Button
           variant="quiet"
           icon={ScanSearch}

@@ -11,14 +11,13 @@ interface Props {
   labels: Record<number, string>;
   /** Put before figures that are estimates. */
   about: string;
-  /** The token that the run really took. */
-  takenId: number;
+  canForce(id: number): boolean;
   detailedId: number;
   onDetail(id: number): void;
 }
 
 /** The leading candidates, best first. Each can be shown in the waterfall, or forced. */
-export function Candidates({ choice, labels, about, takenId, detailedId, onDetail }: Props): ReactNode {
+export function Candidates({ choice, labels, about, canForce, detailedId, onDetail }: Props): ReactNode {
   const rows = choice.candidates.map((candidate, rank) => ({ ...candidate, rank }));
   return (
     <div className="candidates">
@@ -70,7 +69,7 @@ export function Candidates({ choice, labels, about, takenId, detailedId, onDetai
                     type="button"
                     aria-label={`Branch with ${label}`}
                     title="Force this token, and go on from there"
-                    disabled={id === takenId}
+                    disabled={!canForce(id)}
                     onClick={() => act(() => force({ id }))}
                   >
                     {BRANCH_ICON}

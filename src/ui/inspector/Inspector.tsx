@@ -1,68 +1,91 @@
 import './inspector.css';
 import { ChevronLeft, ChevronRight, CornerDownLeft } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
+import type { Choice } from '../../decoding/trace.ts';
+import { cellAt, fillingOf } from '../../state/blocks.ts';
 import { act } from '../../state/notice.ts';
 import { force } from '../../state/steering.ts';
-import { type Focus, getFocus, selectToken, useFocus } from '../../state/viewer.ts';
+import { type Focus, getFocus, positionOf, selectToken, useFocus } from '../../state/viewer.ts';
 import { chosenCandidate, firstChoice, shiftOf } from '../answer/signals.ts';
+import { fillingInWords } from '../blocks/filling.ts';
 import { Badge } from '../common/Badge.tsx';
 import { Button } from '../common/Button.tsx';
 import { TokenLabel } from '../common/TokenLabel.tsx';
 import { percent, unescapeText } from '../format.ts';
 import { Candidates } from './Candidates.tsx';
 import { Explanation } from './Explanation.tsx';
-import { useChoice } from './use-choice.ts';
+import { type Inspected, useChoice } from './use-choice.ts';
 import { Waterfall } from './Waterfall.tsx';
 
-/** Why the chosen token won: its rivals, and what the penalties and filters did to each. */
+/** Why the chosen token or cell won: its rivals, and what the penalties and filters did to each. */
 export function Inspector(): ReactNode {
   const focus = useFocus((shown) => shown);
+  const cell = focus?.cell && cellAt(focus.attempt, focus.cell);
+  let content = <p className="empty">Any token of an answer opens here, with its rivals and the reason that it won.</p>;
+  if (cell) {
+    content = (
+      <Details focus={focus} recorded={cell} choice={cell} sampling={focus.attempt.sampling} status="recorded" />
+    );
+  } else if (focus && focus.index >= 0) {
+    content = <TokenDetails {...focus} />;
+  }
   return (
     <section className="inspector" aria-label="Inspector">
-      {focus && focus.index >= 0 ? (
-        <TokenDetails {...focus} />
-      ) : (
-        <p className="empty">Any token of an answer opens here, with its rivals and the reason that it won.</p>
-      )}
+      {content}
     </section>
   );
 }
 
 function TokenDetails(focus: Focus): ReactNode {
-  const { run, attempt, index } = focus;
   const { step, choice, sampling, status } = useChoice(focus);
-  const [picked, setPicked] = useState<{ step: unknown; id: number } | null>(null);
+  return <Details recorded={step} {...{ focus, choice, sampling, status }} />;
+}
+
+interface DetailsProps extends Pick<Inspected, 'choice' | 'sampling' | 'status'> {
+  focus: Focus;
+  /** What really happened here. `choice` differs from it in a what-if. */
+  recorded: Choice;
+}
+
+function Details({ focus, recorded, choice, sampling, status }: DetailsProps): ReactNode {
+  const { run, attempt, index, cell } = focus;
+  const [picked, setPicked] = useState<{ among: Choice; id: number } | null>(null);
+  const position = positionOf(focus);
+  const filling = cell ?? (attempt.previews && status === 'recorded' ? fillingOf(attempt.previews, index) : null);
 
   const [winner, favourite] = [chosenCandidate(choice), firstChoice(choice)];
   const mostMoved = Math.abs(shiftOf(favourite)) > Math.abs(shiftOf(winner)) ? favourite : winner;
-  const detailed = choice.candidates.find(({ id }) => picked?.step === step && id === picked.id) ?? mostMoved;
+  const detailed = choice.candidates.find(({ id }) => picked?.among === recorded && id === picked.id) ?? mostMoved;
   const about = status === 'recorded' ? '' : '≈';
+  // A branch keeps the tokens before it, so they must exist.
+  const canBranch = position <= attempt.steps.length - Number(attempt.end !== undefined);
 
   return (
     <>
       <div className="bar inspector-bar">
         <h2 className="clip">
-          Token {index + 1} <TokenLabel labels={run.labels} id={step.id} />
+          {cell ? `Slot ${cell.slot + 1}` : `Token ${index + 1}`} <TokenLabel labels={run.labels} id={recorded.id} />
         </h2>
         <span className="push muted small" title="Confidence and entropy">
           {about + percent(choice.confidence)} sure · {about + choice.entropy.toFixed(2)} bits
         </span>
-        <Neighbours isFirst={index === 0} isLast={index === attempt.steps.length - 1} />
+        <Neighbours isFirst={index <= 0} isLast={index === attempt.steps.length - 1} />
       </div>
       <Explanation choice={choice} sampling={sampling} labels={run.labels} about={about}>
         {status === 'settled' && <Badge tone="accent">What if</Badge>}
         {status === 'estimate' && <Badge tone="warn">What if, estimated</Badge>}
       </Explanation>
+      {filling && <p className="filling">{fillingInWords(run, attempt, filling)}</p>}
       <Candidates
         choice={choice}
         labels={run.labels}
         about={about}
-        takenId={step.id}
+        canForce={(id) => canBranch && id !== attempt.steps[position]?.id}
         detailedId={detailed.id}
-        onDetail={(id) => setPicked({ step, id })}
+        onDetail={(id) => setPicked({ among: recorded, id })}
       />
       <Waterfall candidate={detailed} choice={choice} labels={run.labels} />
-      <TypedText />
+      {canBranch && <TypedText />}
     </>
   );
 }

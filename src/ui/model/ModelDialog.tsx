@@ -1,7 +1,7 @@
 import { FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ModelSource } from '../../model/info.ts';
-import { CATALOGUE, shortName } from '../../state/catalogue.ts';
+import { CATALOGUE, POCKET, shortName } from '../../state/catalogue.ts';
 import { loadModel, useModel } from '../../state/model.ts';
 import { act, notify } from '../../state/notice.ts';
 import { Badge } from '../common/Badge.tsx';
@@ -57,6 +57,22 @@ function Picker({ onPick }: { onPick(source: ModelSource): void }): ReactNode {
             </Button>
           </li>
         ))}
+        <li className="model-card">
+          <div>
+            <h3 className="row">
+              Pocket
+              <Badge>No download</Badge>
+              {loaded === POCKET && <Badge tone="good">Loaded</Badge>}
+            </h3>
+            <p>
+              A tiny teaching model that can think, and decode by blocks. It knows only everyday Python functions and
+              questions on the sample database
+            </p>
+          </div>
+          <Button aria-label="Load the pocket model" onClick={() => onPick(POCKET)}>
+            Load
+          </Button>
+        </li>
       </ul>
       <form
         className="model-options"

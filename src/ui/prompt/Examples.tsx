@@ -1,18 +1,21 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { TaskName } from '../../decoding/trace.ts';
+import { POCKET } from '../../state/catalogue.ts';
 import { type Example, examplesOf } from '../../state/examples.ts';
+import { useModel } from '../../state/model.ts';
 import { act } from '../../state/notice.ts';
 import { adoptPrompt } from '../../state/workspace.ts';
 
 /** A menu of prompts to start from. */
 export function Examples({ task }: { task: TaskName }): ReactNode {
   const [examples, setExamples] = useState<Partial<Record<TaskName, Example[]>>>({});
+  const forPocket = useModel(({ engine }) => engine?.info.name === POCKET);
   useEffect(() => {
     void act(async () => {
-      const loaded = await examplesOf(task);
+      const loaded = await examplesOf(task, forPocket);
       setExamples((known) => ({ ...known, [task]: loaded }));
     });
-  }, [task]);
+  }, [task, forPocket]);
 
   function choose({ prompt, prepare }: Example): void {
     adoptPrompt(prompt);

@@ -8,6 +8,7 @@ import { Segmented } from '../common/Segmented.tsx';
 import { TASK_NAMES } from '../format.ts';
 import { PromptPreview } from '../sql-views.ts';
 import { Examples } from './Examples.tsx';
+import { PocketNote } from './PocketNote.tsx';
 import { RunButtons } from './RunButtons.tsx';
 
 const PLACEHOLDERS = {
@@ -57,6 +58,7 @@ export function Prompt(): ReactNode {
           <RunButtons canStep={!isComparing} />
         </div>
       </div>
+      <PocketNote />
       {task === 'sql' && (
         <Boundary>
           <SqlMessage question={prompt} />

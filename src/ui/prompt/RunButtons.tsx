@@ -16,7 +16,7 @@ const MAIN = {
 /** Run, pause, step and stop. */
 export function RunButtons({ canStep }: { canStep: boolean }): ReactNode {
   const status = useGeneration((generation) => generation.status);
-  const hasToken = useFocus((focus) => focus !== null && focus.index >= 0);
+  const hasToken = useFocus((focus) => focus !== null && (focus.index >= 0 || focus.attempt.previews !== undefined));
   return (
     <div className="run-buttons push">
       {canStep && (

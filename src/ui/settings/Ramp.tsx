@@ -3,16 +3,11 @@ import { useShallow } from 'zustand/react/shallow';
 import { ramp } from '../../decoding/penalties.ts';
 import { changeSettings } from '../../state/controls.ts';
 import { act } from '../../state/notice.ts';
-import { useFocus } from '../../state/viewer.ts';
+import { positionOf, useFocus } from '../../state/viewer.ts';
 import { editedSettings, useWorkspace } from '../../state/workspace.ts';
 import { decimal, whole } from '../format.ts';
+import { RAMPS } from './descriptions.ts';
 import { Slider } from './inputs.tsx';
-
-/** The settings of each ramp. */
-const RAMPS = {
-  Length: { strength: 'dllm_length_penalty', start: 'dllm_length_penalty_start', window: 'dllm_length_penalty_window' },
-  'Think-end': { strength: 'dllm_think_end_bias', start: 'dllm_think_end_start', window: 'dllm_think_end_window' },
-} as const;
 
 /** Where each preset starts and how long it rises, as shares of the token budget. */
 const PRESETS = { Early: [1 / 16, 1 / 8], Midway: [1 / 4, 1 / 4], Late: [1 / 2, 1 / 2] } as const;
@@ -29,6 +24,7 @@ export function Ramp({ name }: { name: keyof typeof RAMPS }): ReactNode {
     }),
   );
   const { strength, budget } = shape;
+  const closeId = useWorkspace((now) => (name === 'Think-end' ? editedSettings(now).dllm_think_end_token_id : null));
 
   const apply = ([start, window]: readonly [number, number]): void =>
     changeSettings({
@@ -40,7 +36,7 @@ export function Ramp({ name }: { name: keyof typeof RAMPS }): ReactNode {
   return (
     <>
       <div className="ramp">
-        <Curve {...shape} />
+        <Curve {...shape} closeId={closeId} />
         <div className="ramp-presets">
           {Object.entries(PRESETS).map(([label, preset]) => (
             <button
@@ -62,33 +58,42 @@ export function Ramp({ name }: { name: keyof typeof RAMPS }): ReactNode {
   );
 }
 
-function Curve({
-  strength,
-  start,
-  window,
-  budget,
-}: Record<'strength' | 'start' | 'window' | 'budget', number>): ReactNode {
-  const isRunView = useWorkspace(({ view }) => view === 'run');
-  const position = useFocus((focus) => (isRunView && focus && strength > 0 ? focus.index + 1 : 0));
-  const x = (token: number): number => (100 * Math.min(token, budget)) / budget;
-  const y = (token: number): number => 96 - 66 * ramp(Math.min(token, budget), start, window, strength > 0 ? 1 : 0);
-  const line = [0, start, start + window, budget].map((token) => `${x(token)},${y(token)}`).join(' ');
+interface CurveProps extends Record<'strength' | 'start' | 'window' | 'budget', number> {
+  /** The token that switches this ramp off, if one does. */
+  closeId: number | null;
+}
+
+function Curve({ strength, start, window, budget, closeId }: CurveProps): ReactNode {
+  const isShown = useWorkspace(({ view }) => view === 'run') && strength > 0;
+  const position = useFocus((focus) => (isShown && focus ? positionOf(focus) + 1 : 0));
+  const closedAt = useFocus((focus) => {
+    const index = isShown && focus && closeId !== null ? focus.attempt.steps.findIndex(({ id }) => id === closeId) : -1;
+    return index < 0 ? Infinity : index + 1;
+  });
+  const share = (token: number): number => (token > closedAt ? 0 : ramp(token, start, window, strength > 0 ? 1 : 0));
+  const point = (token: number): string => `${(100 * token) / budget},${96 - 66 * share(token)}`;
+  const corners = [0, start, start + window, closedAt, closedAt + 0.01, budget].filter((token) => token <= budget);
+  const line = corners
+    .sort((a, b) => a - b)
+    .map(point)
+    .join(' ');
 
   let caption = `up to +${strength}`;
-  if (position > 0) caption = `+${decimal(ramp(position, start, window, strength))} at token ${whole(position)}`;
-  if (start >= budget) caption = 'starts after the budget';
+  if (position > 0) caption = `+${decimal(strength * share(position))} at token ${whole(position)}`;
+  if (start >= budget) caption = 'starts too late';
+  if (position > closedAt) caption = `off since token ${whole(closedAt)}`;
   if (strength === 0) caption = 'off';
 
   return (
     <figure className="ramp-curve" data-on={strength > 0}>
       <figcaption>
         {caption}
-        <span className="muted">{whole(budget)} tokens</span>
+        <span className="muted">of {whole(budget)}</span>
       </figcaption>
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
         <polygon points={`0,100 ${line} 100,100`} />
         <polyline points={line} />
-        {position > 0 && <path d={`M${x(position)},${y(position)}v0`} />}
+        {position > 0 && <path d={`M${point(Math.min(position, budget))}v0`} />}
       </svg>
     </figure>
   );

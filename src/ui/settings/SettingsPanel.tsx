@@ -35,17 +35,38 @@ export function SettingsPanel(): ReactNode {
             onClick={() => applyPreset(preset)}
           />
         </div>
+        <Section title="Decoding" isWanted={({ mode }) => mode === 'block'} hint={(now) => `by ${now.mode}`}>
+          <ChoiceControl
+            name="mode"
+            options={[
+              ['token', 'Token'],
+              ['block', 'Block'],
+            ]}
+          />
+          <Slider name="threshold" />
+          <Slider name="block_size" />
+          <SwitchControl name="speculation" />
+        </Section>
         <Section title="Penalties" defaultOpen hint={(now) => (hasPenalty(now) ? 'on' : 'off')}>
           <Slider name="frequency_penalty" />
           <Slider name="presence_penalty" />
           <Slider name="repetition_penalty" />
         </Section>
-        <Section title="Length ramp" defaultOpen hint={(now) => (now.dllm_length_penalty > 0 ? 'on' : 'off')}>
+        <Section
+          title="Length ramp"
+          isWanted={(now) => now.dllm_length_penalty > 0}
+          hint={(now) => (now.dllm_length_penalty > 0 ? 'on' : 'off')}
+        >
           <Ramp name="Length" />
         </Section>
-        <Section title="Think-end ramp" hint={(now) => (now.dllm_think_end_bias > 0 ? 'on' : 'off')}>
-          <NumberControl name="dllm_think_end_token_id" />
+        <Section
+          title="Think-end ramp"
+          isWanted={({ thinking }) => thinking}
+          hint={(now) => (now.dllm_think_end_bias > 0 ? 'on' : 'off')}
+        >
+          <SwitchControl name="thinking" />
           <Ramp name="Think-end" />
+          <NumberControl name="dllm_think_end_token_id" />
         </Section>
         <Section title="Sampling" defaultOpen hint={(now) => (now.temperature > 0 ? 'sampled' : 'greedy')}>
           <Slider name="temperature" />
@@ -85,9 +106,6 @@ export function SettingsPanel(): ReactNode {
           <Slider name="retry3_temperature" />
           <Slider name="retry3_top_p" />
         </Section>
-        <Section title="Speed" hint={(now) => (now.speculation ? 'speculation' : 'one token a pass')}>
-          <SwitchControl name="speculation" />
-        </Section>
       </section>
       <Help />
     </>
@@ -102,9 +120,13 @@ interface SectionProps {
   title: string;
   hint(settings: Settings): string;
   defaultOpen?: boolean;
+  /** The section opens by itself when this comes to hold. */
+  isWanted?(settings: Settings): boolean;
   children: ReactNode;
 }
 
-function Section({ hint, ...disclosure }: SectionProps): ReactNode {
-  return <Disclosure {...disclosure} hint={useWorkspace((workspace) => hint(editedSettings(workspace)))} />;
+function Section({ hint, isWanted, ...disclosure }: SectionProps): ReactNode {
+  const words = useWorkspace((workspace) => hint(editedSettings(workspace)));
+  const wanted = useWorkspace((workspace) => isWanted?.(editedSettings(workspace)) ?? false);
+  return <Disclosure {...disclosure} hint={words} wanted={wanted} />;
 }

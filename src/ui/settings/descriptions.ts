@@ -14,7 +14,7 @@ const SHARE: Description['slider'] = [0, 1, 0.01];
 const TEMPERATURE: Description['slider'] = [0, 2, 0.05];
 const STRENGTH: Description['slider'] = [0, 30, 0.5];
 
-/** The words for each setting. `mode` has one value, so it has no control. */
+/** The words for each setting. */
 export const DESCRIPTIONS: Record<SettingName, Description> = {
   temperature: {
     label: 'Temperature',
@@ -72,7 +72,7 @@ export const DESCRIPTIONS: Record<SettingName, Description> = {
   },
   dllm_think_end_token_id: {
     label: 'Close token id',
-    help: "The token that ends thinking, which the ramp raises. The inspector shows a token's id.",
+    help: 'The token that ends thinking, which the ramp raises. A model that has one fills it in.',
   },
   stop_token_ids: { label: 'Stop token ids', help: 'Further tokens that end an answer. Separate them with commas.' },
   stop_strings: {
@@ -129,10 +129,18 @@ export const DESCRIPTIONS: Record<SettingName, Description> = {
   thinking: { label: 'Thinking', help: 'Lets a model that has a close token think before it answers.' },
 };
 
+/** The settings of each ramp. */
+export const RAMPS = {
+  Length: { strength: 'dllm_length_penalty', start: 'dllm_length_penalty_start', window: 'dllm_length_penalty_window' },
+  'Think-end': { strength: 'dllm_think_end_bias', start: 'dllm_think_end_start', window: 'dllm_think_end_window' },
+} as const;
+
 /** Whether the other settings leave this one with nothing to do. */
 export function isIdle(name: SettingName, settings: Settings): boolean {
   const { temperature, max_retries, retry2_temperature, retry3_temperature } = settings;
   const mayDraw = Math.max(...[temperature, retry2_temperature, retry3_temperature].slice(0, max_retries)) > 0;
+  if (name === 'block_size' || name === 'threshold') return settings.mode !== 'block';
+  if (name === 'speculation') return settings.mode === 'block';
   if (name === 'top_p') return temperature <= 0;
   if (name === 'top_k' || name === 'min_p' || name === 'seed') return !mayDraw;
   if (/^dllm_length_.*(start|window)$/.test(name)) return settings.dllm_length_penalty === 0;

@@ -94,14 +94,16 @@ const Footer = memo(function Footer({ run, attempt, replay }: Pick<Focus, 'run' 
 });
 
 /** The speed counts neither the prompt nor the tokens that a branch was given. */
-function figures({ request: { branch } }: Run, { number, steps, end }: Attempt): string {
+function figures({ request: { branch } }: Run, { number, steps, previews, end }: Attempt): string {
   const given = branch?.attempt === number ? branch.tokenIds.length : 0;
   const [first, last] = [steps[given], steps.at(-1)];
-  const passes = end?.modelPasses ?? last?.pass ?? 0;
+  const passes = end?.modelPasses ?? previews?.at(-1)?.pass ?? last?.pass ?? 0;
   const parts = [plural(steps.length, 'token')];
   if (passes > 0) parts.push(`${whole(passes)} ${passes === 1 ? 'pass' : 'passes'}`);
   else if (last) parts.push('all from remembered logits');
-  if (first && last && last.pass > first.pass) {
+  if (previews) {
+    if (end) parts.push(`${(steps.length / previews.length).toFixed(1)} tokens a preview`);
+  } else if (first && last && last.pass > first.pass) {
     const speed = (1000 * (steps.length - 1 - given)) / (last.elapsedMs - first.elapsedMs);
     parts.push(`${speed < 100 ? speed.toFixed(1) : whole(speed)} tokens/s`);
   }
