@@ -7,6 +7,7 @@ import { GrowingTree } from './tree.ts';
 
 const LABEL_LENGTH = 48;
 const DEFINED_NAME = /^(?:async\s+)?(?:def|class)\s+([^\s(:[]+)[\s(:[]/;
+const ASSIGNED_NAME = /^[\w.]+ = /;
 const KINDS: Record<string, string> = {
   assignment: 'assign',
   augmented_assignment: 'assign',
@@ -87,9 +88,11 @@ export class Outline {
 
   /** The entry for an unfinished line, once its start shows what it is. */
   private preview(line: Line): OutlineNode[] {
-    const kind = this.kindOf(line);
+    const target = ASSIGNED_NAME.exec(line.head)?.[0];
+    const kind = this.kindOf(line) ?? (target && 'assign');
+    const label = DEFINED_NAME.exec(line.head)?.[1] ?? `${target ?? ''}…`;
     const depth = this.indents.filter((indent) => indent < line.indent).length;
-    return kind ? [{ kind, label: DEFINED_NAME.exec(line.head)?.[1] ?? '…', from: line.from, depth }] : [];
+    return kind ? [{ kind, label, from: line.from, depth }] : [];
   }
 
   private kindOf({ head }: Line): string | undefined {

@@ -13,17 +13,17 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 export function fenceStop(fence: Scan['fence']): StopState {
   const ticks = fence?.ticks ?? 0;
   const state = { rule: 'fence', progress: ticks / FENCE.length } as const;
-  if (ticks === FENCE.length) return { ...state, status: 'fired', detail: 'The code block is closed' };
+  if (ticks === FENCE.length) return { ...state, status: 'fired', detail: 'the code block is closed' };
   if (ticks > 0) return { ...state, status: 'near', detail: `${ticks} of ${FENCE.length} backticks` };
-  return { ...state, status: 'waiting', detail: 'The code block is open' };
+  return { ...state, status: 'waiting', detail: 'the code block is open' };
 }
 
 /** The state of the rule that stops when the function has ended. */
 export function endedStop(ending: Ending, statements: number): StopState {
   const rule = 'function';
-  if (ending.end) return { rule, status: 'fired', detail: `The function has ended: ${ending.end.trigger} follows` };
-  if (ending.inDoubt) return { rule, status: 'near', detail: 'An example may be starting' };
-  const detail = ending.hasFunction ? `${counted(statements, 'statement')} so far` : 'No function yet';
+  if (ending.end) return { rule, status: 'fired', detail: `the function has ended: ${ending.end.trigger} follows` };
+  if (ending.inDoubt) return { rule, status: 'near', detail: 'an example may be starting' };
+  const detail = ending.hasFunction ? `${counted(statements, 'statement')} so far` : 'no function yet';
   return { rule, status: 'waiting', detail };
 }
 
@@ -39,11 +39,11 @@ export async function periodicStop(
   if (tokenCount >= first && tokenCount % PERIOD === 0) {
     const result = await check(text);
     if (looksComplete(text, result, needed)) {
-      const detail = `Parses at token ${tokenCount}, with ${counted(result.statements!, 'statement')}`;
+      const detail = `parses at token ${tokenCount}, with ${counted(result.statements!, 'statement')}`;
       return { rule, status: 'fired', detail, progress: 1 };
     }
     const found = result.statements === null ? 'no function' : `${result.statements} of ${needed} statements`;
-    return { rule, status: 'waiting', detail: `Checked: ${result.syntaxOk ? found : 'does not parse'}`, progress: 0 };
+    return { rule, status: 'waiting', detail: `checked: ${result.syntaxOk ? found : 'does not parse'}`, progress: 0 };
   }
 
   const [left, span] = tokenCount < first ? [first - tokenCount, first] : [PERIOD - (tokenCount % PERIOD), PERIOD];

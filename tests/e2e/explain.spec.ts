@@ -59,7 +59,7 @@ test('a filter is named beside each candidate that it removed', async ({ ui }) =
 
 test('the code, the timeline and the outline choose the same token', async ({ ui }) => {
   await ui.openLesson('The reference stop');
-  await expect(ui.region('Stop rules')).toContainText('Parses at token 72');
+  await expect(ui.region('Stop rules')).toContainText('parses at token 72');
   await ui.token(12).click();
   await expect(ui.slider('Token')).toHaveValue('12');
   await expect(ui.region('Stop rules')).toContainText('60 tokens to the next check');

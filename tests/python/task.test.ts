@@ -113,16 +113,16 @@ describe('the function stop', () => {
     const seen = states((await feed(pieces, { settings: reference, language })).readings, 'function');
     expect(seen).toHaveLength(72);
     expect(seen[35]).toMatchObject({ detail: expect.stringContaining('36 tokens to the next check'), progress: 0.5 });
-    expect(seen[71]).toMatchObject({ status: 'fired', detail: 'Parses at token 72, with 2 statements' });
+    expect(seen[71]).toMatchObject({ status: 'fired', detail: 'parses at token 72, with 2 statements' });
   });
 
   test('ended counts statements, and comes near at a comment that announces an example', async () => {
     const { readings } = await feed(['import a\n', F, '# Example usage\n', 'print(']);
     expect(states(readings, 'function').map(({ status, detail }) => `${status}: ${detail}`)).toEqual([
-      'waiting: No function yet',
+      'waiting: no function yet',
       'waiting: 2 statements so far',
-      'near: An example may be starting',
-      'fired: The function has ended: a print call follows',
+      'near: an example may be starting',
+      'fired: the function has ended: a print call follows',
     ]);
   });
 
