@@ -38,7 +38,7 @@ export async function* runAttempt(
       chooser.commit(token.id);
       sequence.push(token.id);
 
-      const stops = tokenStops(token, fold?.thinking ? [] : settings.stop_token_ids, info.eosIds);
+      const stops = tokenStops(token, fold?.folding ? [] : settings.stop_token_ids, info.eosIds);
       const isStopToken = stops.some(hasFired);
       const piece = isStopToken ? '' : nextText(token.id);
       const parted: Parted = (!isStopToken && fold?.part(token.id, piece)) || { text: piece };

@@ -45,8 +45,9 @@ export class BlockLoop implements TokenSource {
 
   /** Brings the cache up to the end of `sequence`: the prompt at first, and later the block just finished. */
   async *#commit(sequence: readonly number[], blockStarts: number[]): AsyncGenerator<TraceEvent, void> {
-    const { predictor, control, promptIds } = this.#job;
+    const { predictor, control, settings, promptIds } = this.#job;
     const { model } = predictor;
+    model.reserve(sequence.length + settings.block_size);
     let read = model.cachedLength(sequence, blockStarts);
     if (sequence.length === promptIds.length) yield { type: 'prompt', read };
     while (read < sequence.length && !control.stopped) {
@@ -109,7 +110,7 @@ export class BlockLoop implements TokenSource {
     if (chosen.some(({ index, choice }) => choice.id !== (given[index] ?? choice.id))) {
       // The user overrules the model. What it wrote further on rested on another token, so those slots reopen.
       slots.fill(null, given.length);
-      chosen = pending.filter(({ index }) => index < given.length);
+      chosen = chosen.filter(({ index }) => index < given.length);
       for (const slot of chosen)
         slot.choice = chooser.choose(slot.raw, slot.raw, given[slot.index], { index: slot.index, filled });
     }

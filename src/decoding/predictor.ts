@@ -49,6 +49,7 @@ export class Predictor {
     }
 
     const { model } = this;
+    model.reserve(sequence.length + LONGEST_DRAFT);
     let read = model.cachedLength(sequence);
     while (sequence.length - read > model.passLength) {
       read += model.passLength;

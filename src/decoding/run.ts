@@ -5,6 +5,8 @@ import type { Job } from './source.ts';
 import type { RunRequest, TraceEvent } from './trace.ts';
 
 const MOST_ATTEMPTS = 3;
+/** Room is made for this many tokens at first. An answer that outgrows the cache is read once more. */
+const LIKELY_ANSWER = 1024;
 
 /** What a run is given: a model behind its predictor, a task, and the user's hand on the controls. */
 export type Setup = Pick<Job, 'predictor' | 'tokenizer' | 'task' | 'control'>;
@@ -22,7 +24,7 @@ export async function* runRequest(request: RunRequest, setup: Setup): AsyncGener
   const promptText = tokenizer.chat(task.message, settings.thinking) + (settings.thinking ? '' : task.opening);
   const promptIds = encodePrompt(promptText, setup);
   const given = [...(branch?.tokenIds ?? []), ...(branch?.text ? tokenizer.encode(branch.text) : [])];
-  predictor.model.reserve(promptIds.length + settings.max_new_tokens + settings.block_size);
+  predictor.model.reserve(promptIds.length + Math.min(settings.max_new_tokens, LIKELY_ANSWER));
   yield { type: 'start', request, model: info, promptText, promptTokens: promptIds.length };
 
   const job: Job = { ...setup, settings, promptText, promptIds, newLabels: labeller(tokenizer) };

@@ -24,9 +24,9 @@ export class ThinkingFold {
     this.#phase = promptText.trimEnd().endsWith(OPEN) ? 'thinking' : 'undecided';
   }
 
-  /** Whether the next token is still part of the thinking. */
-  get thinking(): boolean {
-    return this.#phase === 'thinking';
+  /** Whether the answer has yet to begin. */
+  get folding(): boolean {
+    return this.#phase !== 'answer';
   }
 
   /** What followed the thinking, if no fence ever came. It is then the only answer that there is. */

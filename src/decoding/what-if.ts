@@ -52,15 +52,15 @@ export function reconsider(
 
   if (choosesAlike(run, attempt, settings)) return { ...step, exact: true, penalised };
   const choice = chooser.choose(row, new Ranking(row.logits), undefined, slot);
-  return { ...choice, exact: settledPick(chooser, row, slot) === choice.id, penalised };
+  const exact = !givesOtherRows(run, attempt, settings) && settledPick(chooser, row, slot) === choice.id;
+  return { ...choice, exact, penalised };
 }
 
 /** Where `settings` would first leave the attempt, from the trace alone. Null if they certainly would not. */
 export function estimateParting(run: Run, attempt: Attempt, settings: Settings): Parting | null {
   const chooser = choosesAlike(run, attempt, settings) ? null : new Chooser(settings, attempt.number, run.model);
   const needsParser = run.request.task === 'python' && differ(run.request.settings, settings, FUNCTION_STOP);
-  // Other settings give the model another prompt, or fill a block in another order. Stored rows say nothing of that.
-  const needsModel = differ(run.request.settings, settings, ['mode', 'thinking']) || (chooser && attempt.previews);
+  const needsModel = givesOtherRows(run, attempt, settings);
   if (attempt.steps.length > 0 && (needsModel || needsParser)) {
     return { index: 0, exact: false, cause: needsModel ? 'token' : 'stop' };
   }
@@ -75,9 +75,6 @@ export function estimateParting(run: Run, attempt: Attempt, settings: Settings):
     chooser?.commit(step.id);
     text += step.text;
 
-    if (step.thought !== undefined && settings.stop_token_ids.includes(step.id) && chooser) {
-      return { index, exact: false, cause: 'stop' };
-    }
     const stopsNow =
       (step.thought === undefined && settings.stop_token_ids.includes(step.id)) ||
       index + 1 >= settings.max_new_tokens ||
@@ -142,6 +139,12 @@ function choosesAlike({ request }: Run, attempt: Attempt, settings: Settings): b
     (name) => !NO_BEARING_ON_A_PICK.includes(name) && !otherRungs.test(name) && !otherMode.includes(name),
   );
   return !differ(request.settings, settings, names);
+}
+
+/** Whether the settings may give the model another prompt, or fill a block in another order. */
+function givesOtherRows(run: Run, attempt: Attempt, settings: Settings): boolean {
+  if (attempt.previews) return !choosesAlike(run, attempt, settings);
+  return differ(run.request.settings, settings, ['mode', 'thinking']);
 }
 
 function differ(a: Settings, b: Settings, names: SettingName[]): boolean {

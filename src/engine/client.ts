@@ -106,9 +106,12 @@ export class Engine {
   }
 
   /** Asks the model where `settings` first leave this attempt. A newer search or run rejects it with an `AbortError`. */
-  findParting(run: Run, attempt: Attempt, settings: Settings): Promise<Parting | null> {
+  async findParting(run: Run, attempt: Attempt, settings: Settings): Promise<Parting | null> {
     const trail = attempt.steps.map(footprintOf);
-    return this.#call(this.#api.findParting({ ...run.request, settings }, attempt.number, trail));
+    const search = this.#api.findParting({ ...run.request, settings }, attempt.number, trail);
+    const parting = await this.#call<Parting | null | 'superseded'>(search);
+    if (parting === 'superseded') throw new DOMException('A newer request took over the model.', 'AbortError');
+    return parting;
   }
 
   /** The raw logits at each of these tokens. For a block diffusion model, two-way blocks begin at `blockStarts`. */

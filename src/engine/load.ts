@@ -22,7 +22,7 @@ export async function loadInBrowser(
   report: (progress: LoadProgress) => void,
 ): Promise<LoadedModel> {
   const onHub = typeof source === 'string' && source !== POCKET;
-  const files = onHub ? hubFiles(hubUrl, source) : source === POCKET ? pocketFiles : localFiles(source);
+  const files = onHub ? hubFiles(hubUrl, source) : source === POCKET ? pocketFiles : await localFiles(source);
   const { backend, note } = await chooseBackend(options.backend);
   const weights = !options.weights || options.weights === 'auto' ? 'int8' : options.weights;
   const threads = backend === 'wasm' ? chooseThreads(options.threads) : 1;

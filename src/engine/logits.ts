@@ -1,12 +1,14 @@
 import type { Model } from '../decoding/model.ts';
 
 const ROWS_PER_PASS = 32;
+const MOST_BYTES = 2 ** 30;
 
 /** Every row of logits of a sequence: its causal part a few rows at a time, and then each two-way block. */
 export async function readLogits(model: Model, tokenIds: number[], blockStarts: number[]): Promise<Float32Array[]> {
-  const { name, contextLength, diffusion } = model.info;
-  if (tokenIds.length > contextLength) {
-    throw new RangeError(`There are ${tokenIds.length} tokens, but the context holds ${contextLength}.`);
+  const { name, contextLength, vocabSize, diffusion } = model.info;
+  const most = Math.min(contextLength, Math.floor(MOST_BYTES / (4 * vocabSize)));
+  if (tokenIds.length > most) {
+    throw new RangeError(`There are ${tokenIds.length} tokens, but ${name} gives logits for at most ${most} at once.`);
   }
   if (blockStarts.length > 0 && !diffusion) throw new RangeError(`${name} is not a block diffusion model.`);
   const ends = [...blockStarts, tokenIds.length];

@@ -26,7 +26,8 @@ class EngineWorker {
   #loaded!: LoadedModel;
   #predictor!: Predictor;
   #run = new Control();
-  #search = new Control();
+  /** Counts jobs, so that a search can tell when a newer one has begun. */
+  #latestJob = 0;
 
   async load(request: LoadRequest, host: Host): Promise<LoadResult> {
     try {
@@ -41,10 +42,11 @@ class EngineWorker {
   }
 
   async generate(request: RunRequest, paused: boolean): Promise<void> {
-    this.#search.stop();
-    this.#run = new Control(paused);
+    this.#latestJob++;
+    const control = new Control(paused);
+    this.#run = control;
     let delivered: Promise<void> | undefined;
-    for await (const event of runRequest(request, await this.#setup(request, this.#run))) {
+    for await (const event of runRequest(request, { ...(await this.#setup(request)), control })) {
       delivered = this.#host.onEvent(event);
       await nextTask();
     }
@@ -55,15 +57,16 @@ class EngineWorker {
     this.#run[action]();
   }
 
-  async findParting(request: RunRequest, attempt: number, trail: Footprint[]): Promise<Parting | null> {
-    this.#search.stop();
-    this.#search = new Control();
-    const search = findParting(attempt, trail, request, await this.#setup(request, this.#search));
-    for (;;) {
+  async findParting(request: RunRequest, attempt: number, trail: Footprint[]): Promise<Parting | null | 'superseded'> {
+    const job = ++this.#latestJob;
+    const search = findParting(attempt, trail, request, await this.#setup(request));
+    while (job === this.#latestJob) {
       const { done, value } = await search.next();
       if (done) return value;
       await nextTask();
     }
+    await search.return(null);
+    return 'superseded';
   }
 
   async logits(tokenIds: number[], blockStarts: number[]): Promise<Float32Array[]> {
@@ -80,9 +83,9 @@ class EngineWorker {
     this.#predictor.forget();
   }
 
-  async #setup(request: RunRequest, control: Control): Promise<Setup> {
+  async #setup(request: RunRequest): Promise<Omit<Setup, 'control'>> {
     const task = await createTask(request, this.#host);
-    return { predictor: this.#predictor, tokenizer: this.#loaded.tokenizer, control, task };
+    return { predictor: this.#predictor, tokenizer: this.#loaded.tokenizer, task };
   }
 }
 

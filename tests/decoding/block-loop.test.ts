@@ -98,8 +98,10 @@ test('a branch keeps its tokens, and is the same run if they are its own', async
     const branchWith = (tokenIds) => decode(blockBabbler(seed), settings, { branch: { attempt: 1, tokenIds } });
     fc.pre(at < ids.length && ids[at] !== 299);
     expect(idsOf(await branchWith(ids.slice(0, at)))).toEqual(ids);
-    const forced = await branchWith([...ids.slice(0, at), 299]);
-    expect(idsOf(forced).slice(0, at + 1)).toEqual([...ids.slice(0, at), 299]);
+    const tokenIds = [...ids.slice(0, at), 299, ...ids.slice(0, 2).filter((id) => id !== 0)].slice(0, ids.length);
+    const forced = await branchWith(tokenIds);
+    expect(idsOf(forced).slice(0, tokenIds.length)).toEqual(tokenIds);
+    expect(await partingOf(blockBabbler(seed), forced, forced.request.settings)).toBeNull();
     expect(forced.attempts[0].steps[at].changedBy).toBe('user');
   });
   await fc.assert(property, { seed: 1, numRuns: 20 });
@@ -115,10 +117,10 @@ test('what-if redoes a slot as its pass did, and leaves the parting to the model
       const run = await decode(setup, { ...BLOCKS, ...changes, threshold: 0.3 });
       const [attempt] = run.attempts;
       const settings = settingsWith({ threshold }, run.request.settings);
-      for (const [index, { id, candidates }] of attempt.steps.entries()) {
+      for (const [index, { candidates }] of attempt.steps.entries()) {
         const choice = reconsider(run, attempt, index, settings);
         expect(choice.candidates[0].terms).toEqual(candidates[0].terms);
-        if (choice.exact) expect(choice.id).toBe(id);
+        expect(choice.exact).toBe(false);
       }
       expect(estimateParting(run, attempt, settings)).toMatchObject({ index: 0, exact: false });
       const rerun = idsOf(await decode(blockBabbler(seed), settings));

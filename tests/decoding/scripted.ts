@@ -103,7 +103,7 @@ export async function decode(
 
 /** Asks the model where `settings` leave the first attempt of `run`. */
 export async function partingOf(setup, run, settings) {
-  const job = { ...setup, task: textTask('?'), control: new Control() };
+  const job = { ...setup, task: textTask('?') };
   const search = findParting(1, run.attempts[0].steps.map(footprintOf), { ...run.request, settings }, job);
   let result = await search.next();
   while (!result.done) result = await search.next();

@@ -20,7 +20,7 @@ const MUSING = ['<think>', '\nTry ```python\nx (\n```', ' and print.', '</think>
 
 test('thinking is folded away, and no syntax check or stop rule sees it', async () => {
   const texts = [...MUSING, '`python\ndef ', 'f():\n    return 1\n', '```'];
-  const { run, verdict, stopReason, thought } = await think(texts, { stop_strings: ['print'], stop_token_ids: [4] });
+  const { run, verdict, stopReason, thought } = await think(texts, { stop_strings: ['print'], stop_token_ids: [4, 6] });
   expect([verdict.output.trim(), verdict.valid, stopReason]).toEqual([CODE.trim(), true, 'fence']);
   expect(thought).toBe(`${MUSING.join('')}\`python\n`);
   expect(run.promptText).toBe('<prompt>');

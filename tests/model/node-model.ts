@@ -12,9 +12,9 @@ export const filesIn = (folder) =>
   Promise.all(readdirSync(folder).map(async (name) => new File([await openAsBlob(join(folder, name))], name)));
 
 /** Loads a checkpoint on the same WASM runtime that the page uses. */
-export function loadInNode(files, weights = 'int8', threads = Math.min(availableParallelism(), 4)) {
+export async function loadInNode(files, weights = 'int8', threads = Math.min(availableParallelism(), 4)) {
   return loadModel({
-    files: Array.isArray(files) ? localFiles(files) : files,
+    files: Array.isArray(files) ? await localFiles(files) : files,
     backend: 'wasm',
     backendNote: '',
     weights,

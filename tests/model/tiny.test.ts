@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Predictor } from '../../src/decoding/predictor.ts';
 import { readLogits } from '../../src/engine/logits.ts';
+import { localFiles } from '../../src/model/checkpoint/files.ts';
+import { CpuSession } from '../../src/model/runtime/cpu-session.ts';
 import { decode, scriptedTokenizer } from '../decoding/scripted.ts';
 import { diffusionFixture, expectedOf, TINY_CHECKPOINTS, tolerance, worstError } from './compare.ts';
 import { FIXTURES, filesIn, loadInNode, readInPasses } from './node-model.ts';
@@ -78,4 +80,23 @@ test('the cache grows to the whole context', async () => {
   expect((await model.forward(ids, 1))[0].every(Number.isFinite)).toBe(true);
   expect(await model.forward(ids.slice(0, 9), 1)).toEqual([early]);
   await expect(model.forward([330], 1)).rejects.toThrow('The token id 330 must be a whole number from 0 to 329.');
+});
+
+test('after a cache that did not fit, a shorter text still runs', async () => {
+  const { model: loaded } = await loadInNode(await filesIn(join(FIXTURES, 'llama')), 'int8', 1);
+  const allocate = vi.spyOn(CpuSession.prototype, 'allocateCache').mockImplementationOnce(() => {
+    throw new RangeError('no memory');
+  });
+  loaded.reserve(4000);
+  await expect(loaded.forward([5], 1)).rejects.toThrow('no memory');
+  expect(await loaded.forward([5], 1)).toHaveLength(1);
+  expect(allocate.mock.calls).toEqual([[4097], [2049]]);
+  allocate.mockRestore();
+});
+
+test('checkpoints from plain files get a name that follows their weights', async () => {
+  const names = await Promise.all(
+    ['llama', 'qwen3', 'llama'].map(async (folder) => (await localFiles(await filesIn(join(FIXTURES, folder)))).name),
+  );
+  expect(names.map((name) => name === names[0])).toEqual([true, false, true]);
 });

@@ -65,9 +65,12 @@ export class CachedModel implements Model {
   async #pass(tokenIds: readonly number[], rows: number, blockStarts: readonly number[]): Promise<Float32Array[]> {
     this.reserve(tokenIds.length);
     if (this.#allocated < this.#reserved) {
+      const capacity = this.#reserved;
       this.forget();
-      this.#session.allocateCache(this.#reserved + SPARE_ROWS);
-      this.#allocated = this.#reserved;
+      // If there is no memory for this cache, a shorter run can still ask for a smaller one.
+      this.#reserved = this.#allocated = 0;
+      this.#session.allocateCache(capacity + SPARE_ROWS);
+      this.#reserved = this.#allocated = capacity;
     }
     const { hiddenSize, vocabSize, diffusion } = this.#architecture;
     const wantedRows = Math.max(rows, 1);

@@ -57,7 +57,8 @@ export class HeapScope {
   /** The bytes are not cleared, so pages that are never written take no memory. */
   allocate(bytes: number): number {
     const pointer = this.#ort._malloc(bytes) >>> 0;
-    if (pointer === 0) throw new RangeError("The model does not fit in WebAssembly's 4 GiB of memory.");
+    if (pointer === 0)
+      throw new RangeError("The model and a text this long do not fit in WebAssembly's 4 GiB of memory.");
     this.#pointers.push(pointer);
     // Another thread may have grown the heap. This call makes the module renew its view of it.
     this.#ort.getValue(pointer, '*');
