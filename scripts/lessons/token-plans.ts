@@ -23,31 +23,32 @@ export const TOKEN_PLANS: Plan[] = [
     tint: 'penalty',
     model: MODEL,
     task: 'python',
-    prompts: ['Write a list of twenty good names for the guests at a party.'],
+    prompts: ['Write a function that converts BBCode to HTML.'],
     takes: [
-      { id: 'loop', label: 'No penalty', settings: { max_new_tokens: 128, max_retries: 1 } },
+      { id: 'loop', label: 'No penalty', settings: { max_new_tokens: 192, max_retries: 1 } },
       {
         id: 'loop-broken',
-        label: 'Frequency 0.6',
-        settings: { max_new_tokens: 128, max_retries: 1, frequency_penalty: 0.6 },
+        label: 'Frequency 0.15',
+        settings: { max_new_tokens: 192, max_retries: 1, frequency_penalty: 0.15 },
       },
     ],
     read(plain, penalised) {
       const [looping, freed] = [first(plain), first(penalised)];
-      assert(repeats(looping) >= 8 && looping.end!.stopReason === 'budget', 'it loops to the end of its budget');
-      assert(repeats(freed) === 1 && freed.end!.verdict.valid, 'the penalty gives valid code with no repeat');
+      assert(repeats(looping) >= 6 && looping.end!.stopReason === 'budget', 'it loops to the end of its budget');
+      assert(
+        repeats(freed) === 2 && freed.end!.verdict.valid,
+        'with the penalty it begins to loop, and ends as valid code',
+      );
       const token = parting(looping, freed);
-      assert(isPenalised(freed.steps[token]!), 'the penalty made them part');
-      const wayOut = freed.steps.findIndex((step, index) => index > token && isPenalised(step));
-      assert(wayOut >= 0, 'the penalty steps in again');
+      assert(isPenalised(freed.steps[token]!) && freed.steps[token]!.text === ' return', 'the penalty let return win');
       return [
         at(
           token,
           `The model writes one line ${repeats(looping)} times, until its budget runs out. Drag Frequency up to see where a penalty would first step in.`,
         ),
         at(
-          wayOut,
-          `Left alone, the model writes one line ${repeats(looping)} times. Here each use of a token costs it 0.6, and the underlined tokens won because of that. Click any token, or drag Frequency.`,
+          token,
+          'Left alone, the model repeats one line until its budget runs out. Here each use of a token costs it 0.15, until the loop loses to return. Click any token, or drag Frequency.',
         ),
       ];
     },

@@ -58,6 +58,15 @@ export function reconsider(
 
 /** Where `settings` would first leave the attempt, from the trace alone. Null if they certainly would not. */
 export function estimateParting(run: Run, attempt: Attempt, settings: Settings): Parting | null {
+  const search = searchForParting(run, attempt, settings);
+  for (;;) {
+    const { done, value } = search.next();
+    if (done) return value;
+  }
+}
+
+/** `estimateParting` in pieces: it yields after each token, so that a long attempt need not hold up its caller. */
+export function* searchForParting(run: Run, attempt: Attempt, settings: Settings): Generator<void, Parting | null> {
   const chooser = choosesAlike(run, attempt, settings) ? null : new Chooser(settings, attempt.number, run.model);
   const needsParser = run.request.task === 'python' && differ(run.request.settings, settings, FUNCTION_STOP);
   const needsModel = givesOtherRows(run, attempt, settings);
@@ -85,6 +94,7 @@ export function estimateParting(run: Run, attempt: Attempt, settings: Settings):
     // The trace credits one rule at a token, so another that fired with it cannot be ruled out.
     const hidden = stoppedThen && !stopsNow && firedAmong(step, ['stop_token', 'stop_string']);
     if (stopsNow !== stoppedThen) return { index, exact: !hidden, cause: 'stop' };
+    yield;
   }
   return null;
 }

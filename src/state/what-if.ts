@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Settings } from '../decoding/settings.ts';
 import type { Attempt, Run } from '../decoding/trace.ts';
-import { estimateParting, type Parting } from '../decoding/what-if.ts';
+import { type Parting, searchForParting } from '../decoding/what-if.ts';
 import type { Engine } from '../engine/client.ts';
 import { differingSettings } from './differences.ts';
 import { useGeneration } from './generation.ts';
@@ -12,15 +12,16 @@ import { useWorkspace } from './workspace.ts';
 
 /** The model is asked only once a control has been still for this long. */
 const SETTLE_MS = 300;
+const SLICE_MS = 3;
 
 /** What the settings in the controls would do to the attempt on show. */
 export interface WhatIf {
   attempt: Attempt;
   settings: Settings;
-  /** Null if they would change nothing. */
-  parting: Parting | null;
-  /** Whether the model is being asked about a parting that the stored logits leave undecided. */
-  asking: boolean;
+  /** Null if they would change nothing. While `searching`, it is still the answer for the settings before, if any. */
+  parting: Parting | null | undefined;
+  /** `searching` goes through the stored logits. `asking` waits for the model, where they cannot decide. */
+  status: 'searching' | 'asking' | 'known';
 }
 
 /** Null while the controls agree with the run on show, and while that run is streaming. */
@@ -40,6 +41,7 @@ function update(): void {
   const focus = view === 'run' ? getFocus() : null;
   const changes = focus ? differingSettings(focus.run.request.settings, settings) : [];
   if (!focus || changes.every((name) => name === 'speculation') || (status === 'running' && !focus.attempt.end)) {
+    clearTimeout(timer);
     useWhatIf.setState(null, true);
     return;
   }
@@ -48,26 +50,39 @@ function update(): void {
   const engine = status === 'running' ? null : engineThatMade(run);
   const before = useWhatIf.getState();
   const sameQuestion = before?.attempt === attempt && before.settings === settings;
-  if (sameQuestion && (before.parting?.exact !== false || engine === askedEngine)) return;
+  if (sameQuestion && (engine === askedEngine || (before.status === 'known' && before.parting?.exact !== false)))
+    return;
 
-  const parting = sameQuestion ? before.parting : estimateParting(run, attempt, settings);
-  const whatIf = { attempt, settings, parting, asking: engine !== null && parting?.exact === false };
   askedEngine = engine;
-  useWhatIf.setState(whatIf, true);
   clearTimeout(timer);
-  if (engine && whatIf.asking) timer = setTimeout(() => void ask(engine, run, whatIf), SETTLE_MS);
+  const parting = before?.attempt === attempt ? before.parting : undefined;
+  search(searchForParting(run, attempt, settings), run, { attempt, settings, parting, status: 'searching' });
+}
+
+/** Goes through the stored rows for a few milliseconds at a time, then asks the model if they leave it undecided. */
+function search(rows: Generator<void, Parting | null>, run: Run, pending: WhatIf): void {
+  const deadline = performance.now() + SLICE_MS;
+  let found = rows.next();
+  while (!found.done && performance.now() < deadline) found = rows.next();
+  if (!found.done) {
+    useWhatIf.setState(pending, true);
+    timer = setTimeout(() => search(rows, run, pending));
+    return;
+  }
+  const engine = found.value?.exact === false ? askedEngine : null;
+  const whatIf: WhatIf = { ...pending, parting: found.value, status: engine ? 'asking' : 'known' };
+  useWhatIf.setState(whatIf, true);
+  if (engine) timer = setTimeout(() => void ask(engine, run, whatIf), SETTLE_MS);
 }
 
 async function ask(engine: Engine, run: Run, whatIf: WhatIf): Promise<void> {
-  const isCurrent = (): boolean => useWhatIf.getState() === whatIf;
-  if (!isCurrent()) return;
   let { parting } = whatIf;
   try {
     parting = await engine.findParting(run, whatIf.attempt, whatIf.settings);
   } catch (error) {
     notifyOf(error);
   }
-  if (isCurrent()) useWhatIf.setState({ ...whatIf, parting, asking: false }, true);
+  if (useWhatIf.getState() === whatIf) useWhatIf.setState({ ...whatIf, parting, status: 'known' }, true);
 }
 
 /** Another backend or weight format gives other logits, so its answer would not be about this run. */

@@ -23,10 +23,13 @@ function reportTimes(measure, times, limit) {
   report(`${measure}, 95th percentile`, sorted[Math.floor(0.95 * sorted.length)], 'ms', limit);
 }
 
-/** Moves a slider at the start of a frame, and times the main thread to the end of it: script, layout and paint. */
+/**
+ * Moves a slider at the start of a frame, and times the main thread to the end of it: script, layout and paint. The
+ * search for the parting may go on after that frame, and is timed too.
+ */
 function timeMoves(slider, values) {
   return slider.evaluate(async (input, steps) => {
-    const times = [];
+    const times = { redraw: [], parting: [] };
     for (const value of steps) {
       await new Promise((resolve) => setTimeout(resolve, 30));
       await new Promise(requestAnimationFrame);
@@ -34,7 +37,9 @@ function timeMoves(slider, values) {
       Reflect.set(HTMLInputElement.prototype, 'value', value, input);
       input.dispatchEvent(new Event('input', { bubbles: true }));
       await scheduler.postTask(() => {}, { priority: 'user-blocking' });
-      times.push(performance.now() - began);
+      times.redraw.push(performance.now() - began);
+      while (document.querySelector('.what-if[aria-busy=true]')) await new Promise((resolve) => setTimeout(resolve));
+      times.parting.push(performance.now() - began);
     }
     return times;
   }, values);
@@ -107,13 +112,13 @@ await withPage(async (page) => {
     report(`${length} tokens: trace and views in memory`, (await heapMegabytes()) - before, 'MB', 100);
 
     const limit = length === 300 ? 16 : 50;
-    reportTimes(`${length} tokens: presence slider`, await timeMoves(ui.slider('Presence'), sweep(0.55, 0.05)), limit);
-    reportTimes(
-      `${length} tokens: temperature slider`,
-      await timeMoves(ui.slider('Temperature'), sweep(0.05, 0.05)),
-      limit,
-    );
-    reportTimes(`${length} tokens: timeline scrub`, await timeMoves(ui.slider('Token'), sweep(1, length / 20)), limit);
+    for (const [name, values] of Object.entries({ Presence: sweep(0.55, 0.05), Temperature: sweep(0.05, 0.05) })) {
+      const { redraw, parting } = await timeMoves(ui.slider(name), values);
+      reportTimes(`${length} tokens: ${name} slider redraws`, redraw, limit);
+      reportTimes(`${length} tokens: ${name} slider, parting known`, parting);
+    }
+    const { redraw } = await timeMoves(ui.slider('Token'), sweep(1, length / 20));
+    reportTimes(`${length} tokens: timeline redraws`, redraw, limit);
   }
 
   for (let run = 0; run < 20; run++) await generate(30);

@@ -95,18 +95,18 @@ test('a link carries the prompt and settings, and starts nothing', async ({ brow
 
 test('settings and answers are copied, with what has no equivalent', async ({ page, ui }) => {
   await ui.button('Copy this answer').click();
-  expect(await clipboard(page)).toMatch(/^# List.*print\(name\)\n?$/s);
+  expect(await clipboard(page)).toMatch(/^import html.*return html_str\n?$/s);
 
   await ui.slider('Repetition').fill('1.1');
   await ui.button('Share').click();
   const differences = page.getByRole('list', { name: 'Differences' });
   await ui.button('Copy settings').click();
-  expect(JSON.parse(await clipboard(page))).toEqual({ max_new_tokens: 128, do_sample: false, repetition_penalty: 1.1 });
+  expect(JSON.parse(await clipboard(page))).toEqual({ max_new_tokens: 192, do_sample: false, repetition_penalty: 1.1 });
   await expect(differences).toContainText(/also counts the prompt.*frequency_penalty has no equivalent/);
 
   await page.getByRole('radio', { name: 'OpenAI style' }).check();
   await ui.button('Copy settings').click();
-  expect(JSON.parse(await clipboard(page))).toMatchObject({ frequency_penalty: 0.6, temperature: 0 });
+  expect(JSON.parse(await clipboard(page))).toMatchObject({ frequency_penalty: 0.15, temperature: 0 });
   await expect(differences).toContainText('repetition_penalty has no equivalent');
 });
 

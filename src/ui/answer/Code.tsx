@@ -11,6 +11,8 @@ import { languageOf } from './signals.ts';
 import { type Colourer, createColourer, type Language } from './syntax.ts';
 import { ThinkingBar } from './ThinkingBar.tsx';
 
+const SHEET_LINES = 24;
+
 interface Props {
   label: string;
   run: Run;
@@ -118,10 +120,20 @@ export function Code({ label, run, attempt, length, index, parting, onSelect }: 
         onKeyDown={onKeyDown}
       >
         {shownThoughts.length > 0 && <div className="thoughts">{shownThoughts.map((line) => draw(line))}</div>}
-        {lines.map((line) => draw(line, line.number === problemLine ? problem : undefined))}
+        {sheetsOf(lines).map((sheet) => (
+          <div key={sheet[0]!.number} className={lines.length > 2 * SHEET_LINES ? 'sheet' : undefined}>
+            {sheet.map((line) => draw(line, line.number === problemLine ? problem : undefined))}
+          </div>
+        ))}
       </div>
     </>
   );
+}
+
+/** Lines come in sheets, so that the browser can skip those of a long answer that are out of view. */
+function sheetsOf(lines: Line[]): Line[][] {
+  const count = Math.ceil(lines.length / SHEET_LINES);
+  return Array.from({ length: count }, (_, sheet) => lines.slice(sheet * SHEET_LINES, (sheet + 1) * SHEET_LINES));
 }
 
 function useColourer(language: Language | null): Colourer | undefined {

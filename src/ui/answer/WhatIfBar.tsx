@@ -17,15 +17,16 @@ export const WhatIfBar = memo(function WhatIfBar(): ReactNode {
   const whatIf = useWhatIf();
   const run = useFocus((focus) => (whatIf ? focus?.run : undefined));
   if (!whatIf || !run) return null;
-  const { attempt, parting } = whatIf;
+  const { attempt, parting, status } = whatIf;
+  const isBusy = status === 'searching';
   const from = parting?.index ?? (attempt.end ? null : attempt.steps.length);
   return (
-    <section className="what-if" aria-label="What if">
+    <section className="what-if" aria-label="What if" aria-busy={isBusy}>
       <p>
         <b>What if:</b> <Finding run={run} whatIf={whatIf} />
       </p>
       {from !== null && (
-        <Button variant="primary" icon={GitBranch} onClick={() => act(() => continueFrom(from))}>
+        <Button variant="primary" icon={GitBranch} onClick={() => isBusy || act(() => continueFrom(from))}>
           Continue from there
         </Button>
       )}
@@ -39,7 +40,8 @@ export const WhatIfBar = memo(function WhatIfBar(): ReactNode {
   );
 });
 
-function Finding({ run, whatIf: { attempt, parting, asking } }: { run: Run; whatIf: WhatIf }): ReactNode {
+function Finding({ run, whatIf: { attempt, parting, status } }: { run: Run; whatIf: WhatIf }): ReactNode {
+  if (parting === undefined) return 'going through the stored logits…';
   if (!parting) return `these settings give the same tokens${attempt.end ? '' : ' so far'}.`;
   const step = attempt.steps[parting.index]!;
   const place = (
@@ -52,7 +54,9 @@ function Finding({ run, whatIf: { attempt, parting, asking } }: { run: Run; what
     return (
       <>
         undecided from {place}.{' '}
-        {asking ? 'Asking the model…' : `Only ${shortName(name)} (${backendName(backend)}, ${weights}) can settle it.`}
+        {status === 'asking'
+          ? 'Asking the model…'
+          : `Only ${shortName(name)} (${backendName(backend)}, ${weights}) can settle it.`}
       </>
     );
   }

@@ -11,7 +11,7 @@ import { STOP_NAMES, signed, whole } from '../format.ts';
 import { useChoice } from '../inspector/use-choice.ts';
 
 /** Longer lists are cut to this many rows, and say so. */
-const MOST_ROWS = 40;
+const MOST_ROWS = 24;
 
 /** What the decoder was watching at the chosen token: the stop rules, the outline and the penalised tokens. */
 export function Watch(): ReactNode {
