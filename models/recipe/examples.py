@@ -26,9 +26,9 @@ ATTEMPTS_PER_TASK = 500
 NAMED_SHARE = 0.2
 SLIP_SHARE = 0.15
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()
-NAME_WORDS = """add apply calc check compute convert count double find first foo bar func get go helper is last list main
-make max mean min my number plus process result reverse run solve solution sort square string sum test text times total
-value word f g fn two nums numbers items""".split()
+NAME_WORDS = """add apply calc check compute convert count double find first foo bar func get go helper is last list
+main make max mean min my number plus process result reverse run solve solution sort square string sum test text times
+total value word f g fn two nums numbers items""".split()
 TASK_WORDS = sorted(set(re.findall(r"(?<![\\\w])[a-z]{3,9}\b", str(BOOKS))))
 
 
@@ -101,7 +101,9 @@ def _parameters(book: dict[str, Any], wording: str, random: Random) -> tuple[dic
     for key in re.findall(r"\$(\w+)", wording):
         if key in book["numbers"]:
             number = random.randint(*random.choice(book["numbers"][key]))
-            values[key] = str(number) + (f".{random.randint(1, 9)}" if key == "price" and random.random() < 0.25 else "")
+            values[key] = str(number) + (
+                f".{random.randint(1, 9)}" if key == "price" and random.random() < 0.25 else ""
+            )
             in_words = values[key].isdigit() and number < len(NUMBER_WORDS) and random.random() < 0.3
             said[key] = NUMBER_WORDS[number] if in_words else values[key]
         else:

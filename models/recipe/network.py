@@ -58,7 +58,8 @@ def _layer(layer: nn.Module, hidden: Tensor, cos: Tensor, sin: Tensor, bias: Ten
     attention = layer.self_attn
     normed = layer.input_layernorm(hidden)
     query, key, value = (
-        project(normed).unflatten(-1, (-1, HEAD_SIZE)) for project in (attention.q_proj, attention.k_proj, attention.v_proj)
+        project(normed).unflatten(-1, (-1, HEAD_SIZE))
+        for project in (attention.q_proj, attention.k_proj, attention.v_proj)
     )
     query = _rotate(attention.q_norm(query), cos, sin).transpose(1, 2) * HEAD_SIZE**-0.5
     key = _rotate(attention.k_norm(key), cos, sin).transpose(1, 2)

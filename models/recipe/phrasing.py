@@ -5,14 +5,17 @@ from random import Random
 
 from grammar import draw
 
-WRITE = "[write|write|write|create|define|make|implement|give me|I need|I want|please write|can you write|write me|show me]"
+WRITE = (
+    "[write|write|write|create|define|make|implement|give me|I need|I want|please write|can you write|write me|show me]"
+)
 FUNCTION = "a [|||Python|simple|short] [function|function|function|function|method|helper|program]"
 NAMED = "[called|named] $name"
 PYTHON_FRAMES = [
     f"{WRITE} {FUNCTION} [that|that|which] {{does}}",
     f"{WRITE} {FUNCTION} [that|that|which] {{does}}",
     f"{WRITE} {FUNCTION} to {{do}}",
-    f"{WRITE} {FUNCTION} [in Python|] [that {{does}}|to {{do}}][| and return the result| and returns the result| in Python]",
+    f"{WRITE} {FUNCTION} [in Python|] [that {{does}}|to {{do}}]"
+    "[| and return the result| and returns the result| in Python]",
     "[a|a Python|Python|] function [that {does}|to {do}]",
     "[|||please|in Python,|write code to|Python code to|write Python code to] {do}",
     "[how do I|how to|how can I|] {do} [|in Python]",
@@ -23,7 +26,10 @@ NAMED_FRAMES = [
     f"{WRITE} a [|Python] function $name [that {{does}}|to {{do}}]",
     f"{WRITE} {FUNCTION} [that {{does}}|to {{do}}][, and|.] [call|name] it $name",
 ]
-SHOW = "[show|list|find|get|give me|show me|return|what is|what are|what are|tell me|display|select|please list|I want|can you show|what's|]"
+SHOW = (
+    "[show|list|find|get|give me|show me|return|what is|what are|what are|tell me|"
+    "display|select|please list|I want|can you show|what's|]"
+)
 
 PYTHON_OPENERS = "[We need to|The task is to|The function must]"
 SQL_OPENERS = "[We need|This uses|The query reads]"

@@ -7,7 +7,7 @@ import { ChatTokenizer } from '../../src/model/tokenizer.ts';
 import { filesIn } from './node-model.ts';
 import { pageMessages } from './pocket-messages.ts';
 
-const description = await readDescription(localFiles(await filesIn('models/pocket')));
+const description = await readDescription(await localFiles(await filesIn('models/pocket')));
 const tokenizer = new ChatTokenizer(description);
 
 test('the page sends the messages that the pocket model was trained on', async () => {
