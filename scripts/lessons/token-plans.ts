@@ -48,7 +48,7 @@ export const TOKEN_PLANS: Plan[] = [
         ),
         at(
           token,
-          'Left alone, the model repeats one line until its budget runs out. Here each use of a token costs it 0.15, until the loop loses to return. Click any token, or drag Frequency.',
+          'Left alone, the model repeats one line until its budget runs out. Here each use of a token costs it 0.15, until the loop loses to “return”. Click any token, or drag Frequency.',
         ),
       ];
     },

@@ -1,6 +1,6 @@
 import type { Attempt } from '../decoding/trace.ts';
 import { firstFilled } from './blocks.ts';
-import { type Cursor, type Focus, getFocus, moveCursor } from './viewer.ts';
+import { type Cursor, type Focus, getFocus, moveCursor, useViewer } from './viewer.ts';
 
 /** Tokens come at their recorded pace, within these bounds. */
 const SHORTEST_WAIT_MS = 40;
@@ -18,8 +18,11 @@ export function playReplay(): void {
   scheduleNext(getFocus()!);
 }
 
+/** Holds the replay, even one whose view has been left. */
 export function pauseReplay(): void {
-  moveCursor({ replay: 'paused' });
+  for (const [task, shown] of Object.entries(useViewer.getState())) {
+    if (shown?.replay === 'playing') useViewer.setState({ [task]: { ...shown, replay: 'paused' } });
+  }
 }
 
 /** Shows the whole attempt again. */
@@ -57,7 +60,10 @@ function scheduleNext({ attempt: { steps }, index, cell }: Focus): void {
 
 function advance(): void {
   const focus = getFocus();
-  if (focus?.replay !== 'playing') return;
+  if (focus?.replay !== 'playing') {
+    pauseReplay();
+    return;
+  }
   moveCursor(nextCursor(focus));
   scheduleNext(getFocus()!);
 }

@@ -112,8 +112,14 @@ test('the whole debugger works by keyboard', async ({ page, ui }) => {
   await expect(ui.field('Question')).toBeVisible();
 });
 
-test('no view is wider than a phone', async ({ page, ui }) => {
+test('on a phone the settings rise over the page, and no view is too wide', async ({ page, ui }) => {
   await page.setViewportSize({ width: 360, height: 740 });
+  await expect(ui.slider('Frequency')).toBeHidden();
+  await ui.tab('Settings').click();
+  await ui.slider('Frequency').fill('0');
+  await ui.region('What if').scrollIntoViewIfNeeded();
+  await expect(ui.slider('Frequency')).toBeInViewport();
+  await ui.button('Lower the panel').click();
   for (const name of ['Python', 'SQL', 'Text', 'Compare', 'Batch']) {
     await ui.tab(name).click();
     expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(360);

@@ -17,7 +17,7 @@ export const LessonBanner = memo(function LessonBanner({ id }: { id: string }): 
   return (
     <section className="lesson" aria-label="Lesson">
       <div className="row">
-        <h2 className="clip">{lesson.title}</h2>
+        <h2>{lesson.title}</h2>
         <span className="push muted small">
           Lesson {place + 1} of {lessons.length}
         </span>

@@ -46,10 +46,12 @@ function Picker({ onPick }: { onPick(source: ModelSource): void }): ReactNode {
                 {recommended && <Badge tone="accent">Recommended</Badge>}
                 {id === loaded && <Badge tone="good">Loaded</Badge>}
               </h3>
-              <p>{summary}</p>
-              <p className="muted small">
-                {whole(megabytes)} MB · {licence} · {checkedOnRealWeights ? 'Checked' : 'Not yet checked'} on real
-                weights
+              <p className="small">
+                {summary}.{' '}
+                <span className="muted">
+                  {whole(megabytes)} MB · {licence} · {checkedOnRealWeights ? 'Checked' : 'Not yet checked'} on real
+                  weights
+                </span>
               </p>
             </div>
             <Button aria-label={`Load ${shortName(id)}`} onClick={() => onPick(id)}>
@@ -64,9 +66,9 @@ function Picker({ onPick }: { onPick(source: ModelSource): void }): ReactNode {
               <Badge>No download</Badge>
               {loaded === POCKET && <Badge tone="good">Loaded</Badge>}
             </h3>
-            <p>
-              A tiny teaching model that can think, and decode by blocks. It knows only everyday Python functions and
-              questions on the sample database
+            <p className="small">
+              A teaching model that thinks and decodes by blocks. It knows only everyday functions and the sample
+              database.
             </p>
           </div>
           <Button aria-label="Load the pocket model" onClick={() => onPick(POCKET)}>
