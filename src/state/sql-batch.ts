@@ -31,7 +31,7 @@ export const useBatch = create<BatchState>(() => ({
   half: null,
 }));
 
-const PROGRESS_MS = 150;
+const PROGRESS_MS = 250;
 /** The scoring that the page shows. A script's goes on out of sight when another takes its place. */
 let shown = { controller: new AbortController(), scripted: false };
 

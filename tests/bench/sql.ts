@@ -31,10 +31,10 @@ await withPage(async (page) => {
 });
 
 /** Each measurement has a page of its own, so that it starts with no cached result and no code that has run before. */
-async function inFreshPage(tab, measure) {
+async function inFreshPage(measure) {
   const page = await browser.newPage();
   await page.goto(siteUrl);
-  await page.getByRole('tab', { name: tab, exact: true }).click();
+  await page.getByRole('tab', { name: 'SQL', exact: true }).click();
   await page.getByRole('button', { name: 'Open files' }).waitFor();
   return measure(page).finally(() => page.close());
 }
@@ -52,30 +52,32 @@ async function timeBatches() {
   ).flat();
   const matches = published.filter(({ official_match }) => official_match).length;
 
+  const ours = (name, settings, rollouts = lines) => [
+    name,
+    rollouts,
+    (page, input) => scored(page, input, (matches * rollouts.length) / lines.length, settings),
+  ];
   const contenders = [
     ['Plain sql.js, opening the database for each line', lines, plainSqlJs],
-    ['Decodescope', lines, (page, input) => scored(page, input, matches)],
-    ['Decodescope, one worker', lines, (page, input) => scored(page, input, matches, { max_workers: 1 })],
-    [
-      'Decodescope, the moment the databases are open',
-      lines,
-      (page, input) => scored(page, input, matches, { pauseMs: 0 }),
-    ],
-    ['Decodescope, ten times the lines', tenfold, (page, input) => scored(page, input, 10 * matches)],
+    ours('Decodescope', {}),
+    ours('Decodescope, ten times the lines', {}, tenfold),
+    ours('Decodescope, one worker', { max_workers: 1 }),
+    ours('Decodescope, the moment the databases are open', { pauseMs: 0 }),
+    ours('Decodescope, drawing the Batch tab as it goes', { tab: 'Batch' }),
   ];
   const times = contenders.map(() => []);
   for (let round = 0; round < Number(options.rounds); round++) {
     for (const [index, [, rollouts, time]] of contenders.entries()) {
-      times[index].push(await inFreshPage('Batch', (page) => time(page, { files, rollouts })));
+      times[index].push(await inFreshPage((page) => time(page, { files, rollouts })));
     }
   }
   printTable(
     `Spider predictions, median of ${options.rounds} rounds`,
     contenders.map(([name, rollouts], index) => ({ Scorer: name, Lines: rollouts.length, ms: spread(times[index]) })),
   );
-  const [plain, ours, , , ten] = times.map(median);
+  const [plain, once, ten] = times.map(median);
   console.log(
-    `\n${figure(plain / ours)}x as fast as plain sql.js. Ten times the lines take ${figure(ten / ours)}x as long.`,
+    `\n${figure(plain / once)}x as fast as plain sql.js. Ten times the lines take ${figure(ten / once)}x as long.`,
   );
 }
 
@@ -102,8 +104,14 @@ async function plainSqlJs(page, input) {
   }, input);
 }
 
-/** Comparing the results and drawing them are timed. Starting the workers is not, unless there is no pause. */
-async function scored(page, { files, rollouts }, expectedMatches, { pauseMs = SETTLE_MS, ...scoreOptions } = {}) {
+/** Comparing the results is timed too. Starting the workers is not, unless there is no pause. */
+async function scored(
+  page,
+  { files, rollouts },
+  expectedMatches,
+  { pauseMs = SETTLE_MS, tab = 'SQL', ...scoreOptions },
+) {
+  await page.getByRole('tab', { name: tab, exact: true }).click();
   const { ms, matches } = await page.evaluate(
     async ({ files, rollouts, scoreOptions, pauseMs }) => {
       for (const [name, base64] of files) {
@@ -131,7 +139,7 @@ async function timeLargeFile() {
       INSERT INTO events ${upTo(rows)} SELECT x, x % 97, x / 7.0, printf('%0110d', x) FROM c;`),
   );
   try {
-    const steps = await inFreshPage('SQL', (page) => stepsOnLargeFile(page, path, rows));
+    const steps = await inFreshPage((page) => stepsOnLargeFile(page, path, rows));
     printTable(`A database of ${figure(statSync(path).size / 1e6)} MB and ${rows.toLocaleString('en')} rows`, steps);
   } finally {
     rmSync(folder, { recursive: true });
