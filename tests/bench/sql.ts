@@ -30,7 +30,7 @@ await withPage(async (page) => {
   if (Number(options.megabytes) > 0) await timeLargeFile();
 });
 
-/** Each measurement has a page of its own, so that it starts with no cached result and no code that has run before. */
+/** The first batch on a page also pays for compiling SQLite's code, on either side. */
 async function inFreshPage(measure) {
   const page = await browser.newPage();
   await page.goto(siteUrl);
@@ -65,20 +65,29 @@ async function timeBatches() {
     ours('Decodescope, the moment the databases are open', { pauseMs: 0 }),
     ours('Decodescope, drawing the Batch tab as it goes', { tab: 'Batch' }),
   ];
-  const times = contenders.map(() => []);
+  const times = contenders.map(() => ({ first: [], second: [] }));
   for (let round = 0; round < Number(options.rounds); round++) {
     for (const [index, [, rollouts, time]] of contenders.entries()) {
-      times[index].push(await inFreshPage((page) => time(page, { files, rollouts })));
+      await inFreshPage(async (page) => {
+        for (const batch of Object.values(times[index])) batch.push(await time(page, { files, rollouts }));
+      });
     }
   }
   printTable(
     `Spider predictions, median of ${options.rounds} rounds`,
-    contenders.map(([name, rollouts], index) => ({ Scorer: name, Lines: rollouts.length, ms: spread(times[index]) })),
+    contenders.map(([name, rollouts], index) => ({
+      Scorer: name,
+      Lines: rollouts.length,
+      'First batch on a page, ms': spread(times[index].first),
+      'Second batch, ms': spread(times[index].second),
+    })),
   );
-  const [plain, once, ten] = times.map(median);
-  console.log(
-    `\n${figure(plain / once)}x as fast as plain sql.js. Ten times the lines take ${figure(ten / once)}x as long.`,
-  );
+  for (const batch of ['first', 'second']) {
+    const [plain, once, ten] = times.map((each) => median(each[batch]));
+    console.log(
+      `\nThe ${batch} batch: ${figure(plain / once)}x as fast as plain sql.js, and ten times the lines take ${figure(ten / once)}x as long.`,
+    );
+  }
 }
 
 /** It only runs the queries: its start-up is not timed, and it compares nothing. */
@@ -114,6 +123,7 @@ async function scored(
   await page.getByRole('tab', { name: tab, exact: true }).click();
   const { ms, matches } = await page.evaluate(
     async ({ files, rollouts, scoreOptions, pauseMs }) => {
+      // Opening a database again leaves none of its results in the cache.
       for (const [name, base64] of files) {
         await decodescope.openDatabase([new File([Uint8Array.fromBase64(base64)], name)]);
       }

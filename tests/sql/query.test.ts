@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Clock } from '../../src/sql/query/clock.ts';
+import { AlarmBoard } from '../../src/sql/workers/alarm-board.ts';
 import { databaseFrom, ENDLESS, TRAVEL, upTo } from './databases.ts';
 import { open } from './open.ts';
 
@@ -149,6 +150,17 @@ describe('limits', () => {
     score('SELECT 1', 'SELECT 2');
     score('SELECT 2', 'SELECT 1');
     expect(alarms.filter(Boolean).map(({ query }) => query)).toEqual(['SELECT 2', 'SELECT 1']);
+  });
+
+  test('the watchdog sees only the latest alarm, and sees it once', () => {
+    const worker = new AlarmBoard();
+    const watchdog = new AlarmBoard(worker.memory);
+    const alarm = { query: "SELECT '🗼'", limitMs: 2000, leftMs: 1500 };
+    worker.post({ ...alarm, query: 'SELECT an_earlier_and_longer_one' });
+    worker.post(alarm);
+    expect([watchdog.news(), watchdog.news()]).toEqual([alarm, undefined]);
+    worker.post(null);
+    expect(watchdog.news()).toBeNull();
   });
 
   test('time spent reading the disk is not counted', () => {

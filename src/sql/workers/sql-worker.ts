@@ -1,6 +1,7 @@
 import { type Remote, type RemoteObject, wrap } from 'comlink';
 import type { Alarm } from '../query/clock.ts';
 import { type Fault, timeout } from '../query/failure.ts';
+import { AlarmBoard } from './alarm-board.ts';
 import type { Session } from './session.ts';
 import type { WorkerApi, WorkerNews } from './sql.worker.ts';
 
@@ -8,6 +9,7 @@ export type Api = Remote<Omit<WorkerApi, 'session'>> & { session: RemoteObject<S
 
 /** Lets a query that stopped itself in time say so, even if this thread was too busy to hear it at once. */
 const GRACE_MS = 50;
+const LOOK_MS = 25;
 const IDLE_MS = 30_000;
 
 /** A query that would not stop, and cost its worker. */
@@ -26,6 +28,7 @@ class Overrun extends Error {
  */
 export class SqlWorker {
   #running: { worker: Worker; api: Promise<Api> } | undefined;
+  #board: AlarmBoard | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #failJob: ((reason: unknown) => void) | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -63,6 +66,7 @@ export class SqlWorker {
     clearTimeout(this.#timer);
     const abort = (): void => this.#stop(signal?.reason);
     signal?.addEventListener('abort', abort);
+    const looking = setInterval(() => this.#look(), LOOK_MS);
     try {
       return await new Promise((resolve, reject) => {
         this.#failJob = reject;
@@ -71,6 +75,7 @@ export class SqlWorker {
       });
     } finally {
       signal?.removeEventListener('abort', abort);
+      clearInterval(looking);
       this.#failJob = undefined;
       this.#after(IDLE_MS, () => this.#stop());
     }
@@ -83,15 +88,26 @@ export class SqlWorker {
     const api = new Promise<Api>((resolve) => {
       worker.onmessage = ({ data }: MessageEvent<WorkerNews>) => {
         if ('alarm' in data) this.#watch(data.alarm);
-        else if ('ready' in data) resolve(wrap<WorkerApi>(worker) as unknown as Api);
         else if ('broken' in data) this.#stop(new Error(`SQLite could not be loaded: ${data.broken}`));
+        else if ('ready' in data) {
+          this.#board = data.ready && new AlarmBoard(data.ready);
+          resolve(wrap<WorkerApi>(worker) as unknown as Api);
+        }
       };
     });
     return { worker, api };
   }
 
+  /** Whether the board had news. */
+  #look(): boolean {
+    const news = this.#board?.news();
+    if (news !== undefined) this.#watch(news);
+    return news !== undefined;
+  }
+
   #watch(alarm: Alarm | null): void {
-    if (alarm) this.#after(alarm.leftMs, () => this.#after(GRACE_MS, () => this.#stop(new Overrun(alarm))));
+    if (alarm)
+      this.#after(alarm.leftMs, () => this.#after(GRACE_MS, () => this.#look() || this.#stop(new Overrun(alarm))));
     else clearTimeout(this.#timer);
   }
 
@@ -103,6 +119,7 @@ export class SqlWorker {
   #stop(reason?: unknown): void {
     this.#running?.worker.terminate();
     this.#running = undefined;
+    this.#board = undefined;
     this.#failJob?.(reason);
   }
 }

@@ -5,12 +5,13 @@ import { exportBatch } from '../batch/export.ts';
 import { readBatch } from '../batch/read.ts';
 import { imageOf } from '../files/image.ts';
 import { type Alarm, Clock } from '../query/clock.ts';
+import { AlarmBoard } from './alarm-board.ts';
 import { Session } from './session.ts';
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-/** What the worker says unasked, beside its answers to calls. */
-export type WorkerNews = { alarm: Alarm | null } | { ready: true } | { broken: string };
+/** What the worker says unasked, beside its answers to calls. `ready` brings the memory of its alarm board. */
+export type WorkerNews = { alarm: Alarm | null } | { ready: SharedArrayBuffer | undefined } | { broken: string };
 
 const tell = (news: WorkerNews): void => postMessage(news);
 
@@ -24,9 +25,10 @@ function read(bytes: Blob, start: number, end: number): Uint8Array {
 // The old extension functions would make log() the natural logarithm, unlike SQLite's own.
 initSqlJs({ locateFile: () => wasmUrl, useOldExtensionFunctions: false }).then(
   (sqlite) => {
-    const session = new Session(sqlite, new Clock((alarm) => tell({ alarm })), read);
+    const board = crossOriginIsolated ? new AlarmBoard() : undefined;
+    const session = new Session(sqlite, new Clock((alarm) => (board ? board.post(alarm) : tell({ alarm }))), read);
     expose({ ...files, session } satisfies WorkerApi);
-    tell({ ready: true });
+    tell({ ready: board?.memory });
   },
   (error) => tell({ broken: String(error) }),
 );
