@@ -1,5 +1,4 @@
-// Times batch scoring beside plain sql.js, and opening a large database. Run `npm run build` first.
-//   DECODESCOPE_SHARED=<folder> npx tsx tests/bench/sql.ts [--rounds 5] [--megabytes 500]
+// Times batch scoring beside plain sql.js, and opening a large database. Options: --rounds 5, --megabytes 500.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
-import { expectedOf, TINY_CHECKPOINTS, tolerance, worstError } from '../model/compare.ts';
+import { diffusionFixture, expectedOf, TINY_CHECKPOINTS, tolerance, worstError } from '../model/compare.ts';
 import { loadFolder, logitsIn } from '../model/in-browser.ts';
 
 const FIXTURES = join(import.meta.dirname, '../model/fixtures');
@@ -76,3 +76,16 @@ test('a second visit needs no download, unless the stored weights are damaged', 
   });
   expect(await visit()).toEqual({ downloaded: true, logits });
 });
+
+for (const family of ['clover', 'bd3lm']) {
+  for (const backend of ['wasm', 'webgpu']) {
+    test(`${family} gives PyTorch's preview and commit logits on ${backend}`, async ({ page }) => {
+      const { folders, cases, logits } = diffusionFixture(family);
+      await page.goto('./');
+      await loadFolder(page, folders, { backend, weights: 'float32' });
+      const rows = [];
+      for (const { ids, blockStarts } of cases) rows.push(...(await logitsIn(page, ids, blockStarts)));
+      expect(worstError(rows, logits)).toBeLessThan(tolerance(backend, 'float32'));
+    });
+  }
+}
