@@ -66,7 +66,7 @@ export const POCKET_PLANS: Plan[] = [
       {
         id: 'thought-cut',
         label: 'Think-end ramp',
-        settings: { ...THINKING, dllm_think_end_bias: 30, dllm_think_end_start: 4, dllm_think_end_window: 16 },
+        settings: { ...THINKING, dllm_think_end_bias: 20, dllm_think_end_start: 4, dllm_think_end_window: 8 },
       },
     ],
     read(plain, ramped) {

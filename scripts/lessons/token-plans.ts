@@ -19,7 +19,7 @@ const isLongShot = (step: Step): boolean => chosenCandidate(step).rawProbability
 export const TOKEN_PLANS: Plan[] = [
   {
     title: 'A penalty breaks a loop',
-    summary: 'The model repeats one line until its budget runs out. A frequency penalty frees it.',
+    summary: 'The model writes one line again and again. A frequency penalty moves it on.',
     tint: 'penalty',
     model: MODEL,
     task: 'python',
@@ -34,7 +34,7 @@ export const TOKEN_PLANS: Plan[] = [
     ],
     read(plain, penalised) {
       const [looping, freed] = [first(plain), first(penalised)];
-      assert(repeats(looping) >= 6 && looping.end!.stopReason === 'budget', 'it loops to the end of its budget');
+      assert(repeats(looping) >= 6 && textOf(looping).includes(' return '), 'it loops, and leaves the loop in the end');
       assert(
         repeats(freed) === 2 && freed.end!.verdict.valid,
         'with the penalty it begins to loop, and ends as valid code',
@@ -44,11 +44,11 @@ export const TOKEN_PLANS: Plan[] = [
       return [
         at(
           token,
-          `The model writes one line ${repeats(looping)} times, until its budget runs out. Drag Frequency up to see where a penalty would first step in.`,
+          `The model writes one line ${repeats(looping)} times before it moves on. Drag Frequency up to see where a penalty would first step in.`,
         ),
         at(
           token,
-          'Left alone, the model repeats one line until its budget runs out. Here each use of a token costs it 0.15, until the loop loses to “return”. Click any token, or drag Frequency.',
+          `Left alone, the model writes the same line ${repeats(looping)} times. Here each use of a token costs it 0.15, and after two the loop loses to “return”. Click any token, or drag Frequency.`,
         ),
       ];
     },

@@ -122,6 +122,6 @@ test('two to four settings run side by side', async ({ page, ui }) => {
 
 test("a lesson's recordings stand side by side with their verdicts, with no model", async ({ ui }) => {
   await ui.button('Side by side').click();
-  await expect(ui.region('Column A')).toContainText(/Frequency0.*Parts from B at token \d+.*Invalid/s);
+  await expect(ui.region('Column A')).toContainText(/Frequency0.*Parts from B at token \d+.*Valid\. Greedy/s);
   await expect(ui.region('Column B')).toContainText(/Frequency0\.15.*frequency penalty took.*Valid/s);
 });
