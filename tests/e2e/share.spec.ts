@@ -44,6 +44,22 @@ test('the history, the prompt and the settings survive a reload', async ({ page,
   await expect(items).toHaveCount(0);
 });
 
+test('the history keeps the newest hundred runs', async ({ page, ui }) => {
+  await page.evaluate(async () => {
+    await window.decodescope.loadModel('pocket');
+    for (let run = 1; run <= 102; run++) {
+      await window.decodescope.generate({ task: 'text', prompt: `Run ${run}.`, settings: { max_new_tokens: 1 } });
+    }
+  });
+  await ui.tab('History').click();
+  const items = ui.region('History').getByRole('listitem');
+  await expect(items.first()).toContainText('Run 102.');
+  await expect(items).toHaveCount(100);
+  await page.reload();
+  await expect(items).toHaveCount(100);
+  await expect(items.last()).toContainText('Run 3.');
+});
+
 test('a saved run opens and replays in a browser with no model', async ({ browser, page, ui }) => {
   await ui.loadTiny();
   await ui.run();
