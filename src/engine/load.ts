@@ -4,8 +4,9 @@ import { chooseBackend, chooseThreads } from '../model/backend.ts';
 import { hubFiles, localFiles } from '../model/checkpoint/files.ts';
 import { POCKET, pocketFiles } from '../model/checkpoint/pocket.ts';
 import type { LoadOptions, LoadProgress, ModelSource } from '../model/info.ts';
-import { type LoadedModel, type LoadPlan, loadModel } from '../model/load.ts';
-import { CpuSession, startOrt } from '../model/runtime/cpu-session.ts';
+import { type LoadedModel, loadModel } from '../model/load.ts';
+import { startCpuRuntime } from '../model/runtime/cpu-session.ts';
+import type { Runtime } from '../model/runtime/session.ts';
 import { WeightStore } from '../model/weights/store.ts';
 
 export interface LoadRequest {
@@ -16,7 +17,7 @@ export interface LoadRequest {
 
 const PROGRESS_INTERVAL_MS = 100;
 
-/** Chooses the backend and loads the model onto it. The runtime starts up while the weights arrive. */
+/** Chooses the backend and loads the model onto it. The runtime starts up while the small files arrive. */
 export async function loadInBrowser(
   { source, options, hubUrl }: LoadRequest,
   report: (progress: LoadProgress) => void,
@@ -37,7 +38,7 @@ export async function loadInBrowser(
     weights,
     threads,
     store: onHub ? new WeightStore(source, backend, weights) : undefined,
-    openSession: async (session) => (await runtime)(session),
+    runtime,
     onProgress(progress) {
       if (progress.stage !== 'start' && performance.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
       reportedAt = performance.now();
@@ -46,12 +47,11 @@ export async function loadInBrowser(
   });
 }
 
-async function startCpu(threads: number): Promise<LoadPlan['openSession']> {
+async function startCpu(threads: number): Promise<Runtime> {
   const { default: factory } = await import(/* @vite-ignore */ runtimeUrl);
-  const ort = await startOrt(factory, threads, wasmUrl);
-  return async (source) => new CpuSession(ort, source);
+  return startCpuRuntime(factory, threads, wasmUrl);
 }
 
-async function startGpu(): Promise<LoadPlan['openSession']> {
-  return (await import('../model/runtime/gpu-session.ts')).openGpuSession;
+async function startGpu(): Promise<Runtime> {
+  return (await import('../model/runtime/gpu-session.ts')).gpuRuntime;
 }

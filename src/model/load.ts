@@ -5,9 +5,9 @@ import { byteLength } from './graph/builder.ts';
 import { buildDecoder } from './graph/decoder.ts';
 import { type LoadProgress, ModelError, type ModelInfo } from './info.ts';
 import { CachedModel } from './runtime/cached-model.ts';
-import type { Session, SessionSource } from './runtime/session.ts';
+import type { Runtime } from './runtime/session.ts';
 import { ChatTokenizer } from './tokenizer.ts';
-import { convertWeights } from './weights/convert.ts';
+import { convertWeights, type Weights } from './weights/convert.ts';
 import { Layout } from './weights/layout.ts';
 import type { WeightStore } from './weights/store.ts';
 
@@ -18,7 +18,8 @@ export interface LoadPlan extends Pick<ModelInfo, 'backend' | 'backendNote' | 'w
   files: CheckpointFiles;
   /** Where converted weights are kept between visits. */
   store?: WeightStore | undefined;
-  openSession(source: SessionSource): Promise<Session>;
+  /** It may still be starting. */
+  runtime: Promise<Runtime>;
   onProgress(progress: LoadProgress): void;
 }
 
@@ -28,24 +29,31 @@ export interface LoadedModel {
 }
 
 /** Reads a checkpoint, or its converted copy, builds its graph and starts a session. */
-export async function loadModel({ files, store, openSession, onProgress, ...choices }: LoadPlan): Promise<LoadedModel> {
+export async function loadModel({ files, store, runtime, onProgress, ...choices }: LoadPlan): Promise<LoadedModel> {
   const layoutOf = ({ architecture }: Description): Layout =>
     new Layout(architecture, choices.backend, choices.weights);
   const progress = (stage: LoadProgress['stage']) => (loaded: number, total: number) =>
     onProgress({ stage, loaded, total });
 
-  const stored = await store?.read(layoutOf, progress('restore'));
+  const allocate = async (description: Description): Promise<Weights['tensors']> => {
+    const { allocate } = await runtime;
+    return new Map(layoutOf(description).tensors.map((spec) => [spec.name, allocate(spec)]));
+  };
+
+  const stored = await store?.read(allocate, progress('restore'));
   const description = stored?.description ?? (await readDescription(files));
   const { architecture } = description;
   const layout = layoutOf(description);
   checkSize(layout, files.name, choices.weights);
   const tokenizer = openTokenizer(description, files.name);
   const tokens = specialTokens(description, tokenizer, files.name);
-  const weights = stored?.weights ?? (await convertWeights(layout, streamTensors(files, progress('download'))));
+  const weights =
+    stored?.weights ??
+    (await convertWeights(layout, await allocate(description), streamTensors(files, progress('download'))));
 
   progress('start')(0, 0);
   const { tensors, ...table } = weights;
-  const session = await openSession({ architecture, graph: buildDecoder(layout), tensors });
+  const session = await (await runtime).open({ layout, graph: buildDecoder(layout), tensors });
   const info: ModelInfo = {
     ...choices,
     name: files.name,
@@ -57,8 +65,9 @@ export async function loadModel({ files, store, openSession, onProgress, ...choi
   // One pass now finds a model that cannot run before it replaces a working one, or is stored.
   await model.forward([0], 1);
   if (!stored) await store?.write(description, weights);
-  // The session has its own copy. Waiting for the garbage collector would leave the tab twice as large.
-  for (const { buffer } of tensors.values()) structuredClone(undefined, { transfer: [buffer] });
+  // The session has copied these. An idle worker may never collect them, so they are freed here. Node 20 cannot.
+  for (const { name, resident } of layout.tensors)
+    if (!resident) (tensors.get(name)!.buffer as ArrayBuffer).transfer?.(0);
   return { model, tokenizer };
 }
 

@@ -8,8 +8,8 @@ import { prepareRequest } from './prepare.ts';
 import { answerOf, type Entry, type Provenance, refresh } from './viewer.ts';
 import { markAsRun } from './workspace.ts';
 
-/** The page shares the processor with the model, so it draws a run no more often than this. */
-const DRAW_INTERVAL_MS = 100;
+/** How often a run is drawn. When the model has every core, each frame stalls all its threads, so there are fewer. */
+const drawIntervalMs = ({ info }: Engine): number => (info.threads >= navigator.hardwareConcurrency ? 200 : 100);
 
 interface Generation {
   status: 'idle' | 'running' | 'paused';
@@ -95,7 +95,7 @@ async function follow(plan: Plan, hand: Hand): Promise<Entry | null> {
   };
   const onEvents = (events: TraceEvent[]): void => {
     run = applyEvents(run, events);
-    timer ??= setTimeout(draw, drawnAt + DRAW_INTERVAL_MS - performance.now());
+    timer ??= setTimeout(draw, drawnAt + drawIntervalMs(engine) - performance.now());
   };
 
   hand.engine = engine;

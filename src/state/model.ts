@@ -51,9 +51,14 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
       import('../engine/client.ts'),
       import('../python/cpython.ts'),
     ]);
+    const report = progressReporter(name, signal);
+    // CPython starts beside a download, but would only hold up a model that is stored already.
+    const onProgress = (progress: LoadProgress): void => {
+      if (progress.stage === 'download') warmUpPython();
+      report(progress);
+    };
+    const engine = await Engine.load(source, options ?? useModel.getState().options, { signal, onProgress });
     warmUpPython();
-    const hooks = { signal, onProgress: progressReporter(name, signal) };
-    const engine = await Engine.load(source, options ?? useModel.getState().options, hooks);
     const previous = useModel.getState().engine;
     fitControls(engine.info, previous?.info ?? getFocus()?.run.model);
     useModel.setState({ engine });

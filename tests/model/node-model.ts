@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import ortFactory from 'onnxruntime-web/ort-wasm-simd-threaded.mjs';
 import { localFiles } from '../../src/model/checkpoint/files.ts';
 import { loadModel } from '../../src/model/load.ts';
-import { CpuSession, startOrt } from '../../src/model/runtime/cpu-session.ts';
+import { startCpuRuntime } from '../../src/model/runtime/cpu-session.ts';
 
 export const FIXTURES = join(import.meta.dirname, 'fixtures');
 
@@ -19,7 +19,7 @@ export async function loadInNode(files, weights = 'int8', threads = Math.min(ava
     backendNote: '',
     weights,
     threads,
-    openSession: async (source) => new CpuSession(await startOrt(ortFactory, threads), source),
+    runtime: startCpuRuntime(ortFactory, threads),
     onProgress() {},
   });
 }

@@ -25,6 +25,8 @@ export interface TensorSpec {
   name: string;
   type: ElementType;
   dims: number[];
+  /** The runtime would not repack it, so it is written straight into the runtime's memory and fed as an input. */
+  resident?: boolean;
 }
 
 export const byteLength = ({ type, dims }: TensorSpec): number => dims.reduce((a, b) => a * b, ELEMENTS[type].bytes);
@@ -54,9 +56,10 @@ export class GraphBuilder {
     return name;
   }
 
-  /** A tensor whose bytes are handed to the session as external data of the same name. */
+  /** A tensor whose bytes are handed to the session by name: as external data, or as an input if it is resident. */
   weight(spec: TensorSpec): string {
     const { name, type, dims } = spec;
+    if (spec.resident) return this.input(name, type, dims);
     const externalData = [
       { key: 'location', value: name },
       { key: 'length', value: String(byteLength(spec)) },

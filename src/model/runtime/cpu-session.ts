@@ -1,27 +1,43 @@
 import type { Architecture } from '../checkpoint/config.ts';
+import { byteLength } from '../graph/builder.ts';
 import { cacheDims, cacheNames } from '../graph/decoder.ts';
 import { HeapScope, type OrtModule } from './ort-heap.ts';
-import type { PassInputs, Session, SessionSource } from './session.ts';
+import type { PassInputs, Runtime, Session, SessionSource } from './session.ts';
 
 const LOG_ERRORS = 3;
 /** The graph is written with the fused operators already, so optimising it would only cost time. */
 const NO_OPTIMISATION = 0;
 
+/** A tensor in the heap, and the heap's copy of the name that the graph knows it by. */
+interface Binding {
+  name: number;
+  tensor: number;
+}
+
 /** Starts the runtime and its threads, given the default export of ort-wasm-simd-threaded.mjs. */
-export async function startOrt(
+export async function startCpuRuntime(
   factory: (options: object) => Promise<OrtModule>,
   threads: number,
   wasmUrl?: string,
-): Promise<OrtModule> {
+): Promise<Runtime> {
   const ort = await factory({ numThreads: threads, ...(wasmUrl && { locateFile: () => wasmUrl }) });
-  new HeapScope(ort).check(ort._OrtInit(threads, LOG_ERRORS) === 0);
-  return ort;
+  const scope = new HeapScope(ort);
+  scope.check(ort._OrtInit(threads, LOG_ERRORS) === 0);
+  return {
+    allocate(spec) {
+      if (!spec.resident) return new Uint8Array(byteLength(spec));
+      // The heap is shared memory, so this view stays valid when it grows.
+      const pointer = scope.allocate(byteLength(spec));
+      return ort.HEAPU8.subarray(pointer, pointer + byteLength(spec));
+    },
+    open: async (source) => new CpuSession(ort, source),
+  };
 }
 
 /**
  * The graph on the CPU. onnxruntime-web's `InferenceSession` copies every input into the WASM heap and every output
  * back, which for the cache takes longer than the pass itself in a long context. Calling the module under it lets the
- * cache stay in the heap.
+ * cache stay in the heap, and the weights be written there in the first place.
  */
 export class CpuSession implements Session {
   /** Short enough for a stop to be felt soon, and long enough to spread a pass's overhead. */
@@ -30,15 +46,23 @@ export class CpuSession implements Session {
   readonly #architecture: Architecture;
   readonly #session: number;
   readonly #cacheScope: HeapScope;
-  #cache: { past: number; present: number; tensor: number }[] = [];
+  readonly #weights: Binding[] = [];
+  #past: Binding[] = [];
+  #present: Binding[] = [];
 
-  constructor(ort: OrtModule, { architecture, graph, tensors }: SessionSource) {
+  constructor(ort: OrtModule, { layout, graph, tensors }: SessionSource) {
     this.#ort = ort;
-    this.#architecture = architecture;
+    this.#architecture = layout.architecture;
     this.#cacheScope = new HeapScope(ort);
+    const lasting = new HeapScope(ort);
     const scope = new HeapScope(ort);
     try {
-      for (const [name, bytes] of tensors) ort.mountExternalData(name, bytes);
+      for (const { name, type, dims, resident } of layout.tensors) {
+        const bytes = tensors.get(name)!;
+        if (resident)
+          this.#weights.push({ name: lasting.string(name), tensor: lasting.tensor(type, dims, bytes.byteOffset) });
+        else ort.mountExternalData(name, bytes);
+      }
       const options = ort._OrtCreateSessionOptions(NO_OPTIMISATION, false, false, 0, false, 0, 0, LOG_ERRORS, 0, 0);
       this.#session = ort._OrtCreateSession(scope.copy(graph), graph.length, options);
       scope.check(this.#session !== 0);
@@ -65,33 +89,35 @@ export class CpuSession implements Session {
     const scope = this.#cacheScope;
     const dims = cacheDims(this.#architecture, capacity);
     scope.free();
-    this.#cache = cacheNames(this.#architecture).map(({ past, present }) => ({
-      past: scope.string(past),
-      present: scope.string(present),
-      tensor: scope.tensor('float32', dims, scope.allocate(dims.reduce((a, b) => a * b, 4))),
-    }));
+    const names = cacheNames(this.#architecture);
+    const bytes = byteLength({ name: 'cache', type: 'float32', dims });
+    const tensors = names.map(() => scope.tensor('float32', dims, scope.allocate(bytes)));
+    this.#past = names.map(({ past }, index) => ({ name: scope.string(past), tensor: tensors[index]! }));
+    this.#present = names.map(({ present }, index) => ({ name: scope.string(present), tensor: tensors[index]! }));
   }
 
   async run(inputs: PassInputs): Promise<Float32Array> {
     const ort = this.#ort;
-    const cache = this.#cache;
     const scope = new HeapScope(ort);
     try {
       const given = Object.entries(inputs).map(([name, { type, data, dims }]) => ({
-        past: scope.string(name),
+        name: scope.string(name),
         tensor: scope.tensor(type, dims, scope.copy(data)),
       }));
       const dims = [1, inputs.wanted!.data.length, this.#architecture.vocabSize];
       const length = dims[1]! * dims[2]!;
       const logits = scope.allocate(4 * length);
-      const feeds = [...given, ...cache];
-      const fetches = [{ present: scope.string('logits'), tensor: scope.tensor('float32', dims, logits) }, ...cache];
+      const feeds = [...given, ...this.#weights, ...this.#past];
+      const fetches = [
+        { name: scope.string('logits'), tensor: scope.tensor('float32', dims, logits) },
+        ...this.#present,
+      ];
       const status = ort._OrtRun(
         this.#session,
-        scope.list(feeds.map(({ past }) => past)),
+        scope.list(feeds.map(({ name }) => name)),
         scope.list(feeds.map(({ tensor }) => tensor)),
         feeds.length,
-        scope.list(fetches.map(({ present }) => present)),
+        scope.list(fetches.map(({ name }) => name)),
         fetches.length,
         scope.list(fetches.map(({ tensor }) => tensor)),
         0,

@@ -1,10 +1,13 @@
 import wasmUrl from 'onnxruntime-web/ort-wasm-simd-threaded.asyncify.wasm?url';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web/webgpu';
+import { byteLength } from '../graph/builder.ts';
 import { cacheDims, cacheNames } from '../graph/decoder.ts';
-import type { Session, SessionSource } from './session.ts';
+import type { Runtime, Session, SessionSource } from './session.ts';
+
+export const gpuRuntime: Runtime = { allocate: (spec) => new Uint8Array(byteLength(spec)), open };
 
 /** The graph on WebGPU. Each cache buffer is both a past input and a present output, so it is updated in place. */
-export async function openGpuSession({ architecture, graph, tensors }: SessionSource): Promise<Session> {
+async function open({ layout: { architecture }, graph, tensors }: SessionSource): Promise<Session> {
   env.wasm.wasmPaths = { wasm: wasmUrl };
   env.wasm.numThreads = 1;
   env.logLevel = 'error';

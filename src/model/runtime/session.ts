@@ -1,5 +1,5 @@
-import type { Architecture } from '../checkpoint/config.ts';
-import type { ElementType } from '../graph/builder.ts';
+import type { ElementType, TensorSpec } from '../graph/builder.ts';
+import type { Layout } from '../weights/layout.ts';
 
 /** The inputs of the decoder graph, apart from the cache. */
 export type PassInputs = Record<string, Input>;
@@ -25,7 +25,14 @@ export interface Session {
 }
 
 export interface SessionSource {
-  architecture: Architecture;
+  layout: Layout;
   graph: Uint8Array;
   tensors: Map<string, Uint8Array>;
+}
+
+/** onnxruntime on one backend. */
+export interface Runtime {
+  /** Memory for one of the layout's tensors. Unless it is resident, it is zeroed and has a buffer to itself. */
+  allocate(spec: TensorSpec): Uint8Array;
+  open(source: SessionSource): Promise<Session>;
 }

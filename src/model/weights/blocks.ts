@@ -14,9 +14,8 @@ export function blocks(bits: 4 | 8): Format {
       { name: `${name}.scales`, type: 'float32', dims: [outputs, blockCount(inputs)] },
     ],
 
-    packer({ inputs }, buffers) {
-      const codes = new Uint8Array(buffers[0]!);
-      const scales = new Float32Array(buffers[1]!);
+    packer({ inputs }, [codes, scaleBytes]) {
+      const scales = new Float32Array(scaleBytes!.buffer);
       return (output, weights) => {
         for (let start = 0, block = output * blockCount(inputs); start < inputs; start += BLOCK, block++) {
           const length = Math.min(BLOCK, inputs - start);
@@ -30,7 +29,7 @@ export function blocks(bits: 4 | 8): Format {
           for (let index = 0; index < length; index++) {
             const code = Math.min((weights[start + index]! * perUnit + zero + 0.5) | 0, 2 * zero - 1);
             const bit = index * bits;
-            codes[block * blockBytes + (bit >> 3)]! |= code << (bit & 7);
+            codes![block * blockBytes + (bit >> 3)]! |= code << (bit & 7);
           }
         }
       };

@@ -1,12 +1,11 @@
 import { FLOAT_BYTES, type FloatType, toFloat32 } from '../checkpoint/floats.ts';
 import type { StreamedTensor } from '../checkpoint/safetensors.ts';
-import { byteLength } from '../graph/builder.ts';
 import { ModelError } from '../info.ts';
 import { EMBEDDINGS, type Layout, type Piece } from './layout.ts';
 
 /** The bytes of each of a layout's tensors, by name, and of the embedding table, which stays outside the graph. */
 export interface Weights {
-  tensors: Map<string, Uint8Array<ArrayBuffer>>;
+  tensors: Map<string, Uint8Array>;
   embeddings: Uint8Array<ArrayBuffer>;
   embeddingType: FloatType;
 }
@@ -19,13 +18,12 @@ interface Route {
 
 const CHUNK_BYTES = 2 ** 20;
 
-export function allocateTensors(layout: Layout): Weights['tensors'] {
-  return new Map(layout.tensors.map((spec) => [spec.name, new Uint8Array(byteLength(spec))]));
-}
-
-/** Converts a checkpoint as it streams in, a megabyte at a time. Throws if a tensor is missing or of the wrong shape. */
-export async function convertWeights(layout: Layout, stream: AsyncIterable<StreamedTensor>): Promise<Weights> {
-  const tensors = allocateTensors(layout);
+/** Converts a checkpoint into `tensors` as it streams in, a megabyte at a time. Throws if a tensor is missing or of the wrong shape. */
+export async function convertWeights(
+  layout: Layout,
+  tensors: Weights['tensors'],
+  stream: AsyncIterable<StreamedTensor>,
+): Promise<Weights> {
   const routes = planRoutes(layout, tensors);
   let table: Omit<Weights, 'tensors'> | undefined;
 
@@ -77,8 +75,8 @@ function planRoutes(layout: Layout, tensors: Weights['tensors']): Map<string, Ro
   };
 
   for (const linear of layout.linears) {
-    const buffers = layout.format.tensors(linear).map(({ name }) => tensors.get(name)!.buffer);
-    connect(linear.pieces, [linear.inputs], layout.format.packer(linear, buffers));
+    const bytes = layout.format.tensors(linear).map(({ name }) => tensors.get(name)!);
+    connect(linear.pieces, [linear.inputs], layout.format.packer(linear, bytes));
   }
   for (const { name, pieces } of layout.vectors) {
     const values = new Float32Array(tensors.get(name)!.buffer);

@@ -12,7 +12,7 @@ export interface Format {
   /** The tensors that hold the matrix. */
   tensors(matrix: Matrix): TensorSpec[];
   /** Returns a function that stores the weights of one output in those tensors' bytes. It may overwrite `weights`. */
-  packer(matrix: Matrix, buffers: ArrayBuffer[]): (output: number, weights: Float32Array) => void;
+  packer(matrix: Matrix, bytes: Uint8Array[]): (output: number, weights: Float32Array) => void;
   /** Adds the nodes that take `input`, of shape [1, rows, inputs], to [1, rows, outputs]. */
   multiply(graph: GraphBuilder, input: string, matrix: Matrix, tensors: string[]): string;
 }

@@ -19,13 +19,12 @@ const groupSize = (inputs: number): number => [64, 16, 4, 1].find((size) => inpu
  */
 export const rotated: Format = {
   tensors: ({ name, inputs, outputs }) => [
-    { name, type: 'int8', dims: [tileCount(outputs), inputs, TILE] },
+    { name, type: 'int8', dims: [tileCount(outputs), inputs, TILE], resident: true },
     { name: `${name}.scales`, type: 'float32', dims: [tileCount(outputs), 1, TILE] },
   ],
 
-  packer({ inputs }, buffers) {
-    const codes = new Int8Array(buffers[0]!);
-    const scales = new Float32Array(buffers[1]!);
+  packer({ inputs }, [codes, scaleBytes]) {
+    const scales = new Float32Array(scaleBytes!.buffer);
     const group = groupSize(inputs);
     return (output, weights) => {
       hadamard(weights, group);
@@ -39,7 +38,7 @@ export const rotated: Format = {
       const perUnit = largest === 0 ? 0 : 127 / largest;
       const first = Math.floor(output / TILE) * inputs * TILE + (output % TILE);
       for (let input = 0; input < inputs; input++) {
-        codes[first + input * TILE] = ((weights[input]! * perUnit + 128.5) | 0) - 128;
+        codes![first + input * TILE] = ((weights[input]! * perUnit + 128.5) | 0) - 128;
       }
     };
   },

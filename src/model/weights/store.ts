@@ -1,8 +1,7 @@
 import { ByteReader } from '../checkpoint/byte-reader.ts';
 import type { Description } from '../checkpoint/description.ts';
 import { FLOAT_BYTES, type FloatType } from '../checkpoint/floats.ts';
-import { allocateTensors, type Weights } from './convert.ts';
-import type { Layout } from './layout.ts';
+import type { Weights } from './convert.ts';
 
 const PREFIX = 'decodescope-weights-';
 /** Raise this whenever a layout, a format or the description changes. Older entries are then converted afresh. */
@@ -23,7 +22,7 @@ export class WeightStore {
 
   /** Null if the model is not stored, or cannot be read back whole. */
   async read(
-    layoutOf: (description: Description) => Layout,
+    allocate: (description: Description) => Promise<Weights['tensors']>,
     onProgress: (loaded: number, total: number) => void,
   ): Promise<{ description: Description; weights: Weights } | null> {
     try {
@@ -40,7 +39,7 @@ export class WeightStore {
       const { description, embeddingType }: Header = JSON.parse(header);
       const { vocabSize, hiddenSize } = description.architecture;
       const embeddings = new Uint8Array(vocabSize * hiddenSize * FLOAT_BYTES[embeddingType]);
-      const tensors = allocateTensors(layoutOf(description));
+      const tensors = await allocate(description);
       for (const bytes of [embeddings, ...tensors.values()]) await reader.fill(bytes);
       return { description, weights: { tensors, embeddings, embeddingType } };
     } catch {
@@ -54,7 +53,8 @@ export class WeightStore {
     const parts = [new Uint8Array(Uint32Array.of(header.length).buffer), header, embeddings, ...tensors.values()];
     const headers = { 'Content-Length': String(parts.reduce((sum, { length }) => sum + length, 0)) };
     const body = new ReadableStream({
-      pull: (controller) => (parts.length > 0 ? controller.enqueue(parts.shift()) : controller.close()),
+      // A response cannot take views of shared memory, so each part is copied as it is needed.
+      pull: (controller) => (parts.length > 0 ? controller.enqueue(parts.shift()!.slice()) : controller.close()),
     });
     try {
       for (const name of await caches.keys()) if (name.startsWith(PREFIX) && name !== CACHE) await caches.delete(name);
