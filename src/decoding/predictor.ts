@@ -1,7 +1,7 @@
 import { Drafter } from './drafter.ts';
 import type { Model } from './model.ts';
 
-const REMEMBERED_BYTES = 48 * 2 ** 20;
+const REMEMBERED_BYTES = 40 * 2 ** 20;
 const LONGEST_DRAFT = 31;
 
 export interface Prediction {

@@ -8,6 +8,7 @@ import { CachedModel } from './runtime/cached-model.ts';
 import type { Runtime } from './runtime/session.ts';
 import { ChatTokenizer } from './tokenizer.ts';
 import { convertWeights, type Weights } from './weights/convert.ts';
+import { embeddingLookUp } from './weights/embeddings.ts';
 import { Layout } from './weights/layout.ts';
 import type { WeightStore } from './weights/store.ts';
 
@@ -52,7 +53,7 @@ export async function loadModel({ files, store, runtime, onProgress, ...choices 
     (await convertWeights(layout, await allocate(description), streamTensors(files, progress('download'))));
 
   progress('start')(0, 0);
-  const { tensors, ...table } = weights;
+  const { tensors } = weights;
   const session = await (await runtime).open({ layout, graph: buildDecoder(layout), tensors });
   const info: ModelInfo = {
     ...choices,
@@ -61,7 +62,7 @@ export async function loadModel({ files, store, runtime, onProgress, ...choices 
     contextLength: architecture.contextLength,
     ...tokens,
   };
-  const model = new CachedModel(info, architecture, session, table);
+  const model = new CachedModel(info, architecture, session, embeddingLookUp(layout, weights));
   // One pass now finds a model that cannot run before it replaces a working one, or is stored.
   await model.forward([0], 1);
   if (!stored) await store?.write(description, weights);

@@ -1,14 +1,11 @@
 import type { Model } from '../../decoding/model.ts';
 import type { Architecture } from '../checkpoint/config.ts';
-import { FLOAT_BYTES, toFloat32 } from '../checkpoint/floats.ts';
 import { SPARE_ROWS } from '../graph/decoder.ts';
 import type { ModelInfo } from '../info.ts';
-import type { Weights } from '../weights/convert.ts';
+import type { EmbeddingLookUp } from '../weights/embeddings.ts';
 import type { Input, Session } from './session.ts';
 
 const SMALLEST_CACHE = 2048;
-
-type EmbeddingTable = Omit<Weights, 'tensors'>;
 
 /** What a position's keys and values depend on, besides the positions before it: its token, or its whole block. */
 type CacheKey = number | string;
@@ -19,18 +16,18 @@ export class CachedModel implements Model {
   readonly passLength: number;
   readonly #session: Session;
   readonly #architecture: Architecture;
-  readonly #table: EmbeddingTable;
+  readonly #lookUp: EmbeddingLookUp;
   #reserved = 0;
   #allocated = 0;
   #lastPass: Promise<unknown> = Promise.resolve();
   #cached: CacheKey[] = [];
 
-  constructor(info: ModelInfo, architecture: Architecture, session: Session, table: EmbeddingTable) {
+  constructor(info: ModelInfo, architecture: Architecture, session: Session, lookUp: EmbeddingLookUp) {
     this.info = info;
     this.passLength = session.mostRows;
     this.#architecture = architecture;
     this.#session = session;
-    this.#table = table;
+    this.#lookUp = lookUp;
   }
 
   passCost(rows: number): number {
@@ -72,7 +69,7 @@ export class CachedModel implements Model {
       this.#session.allocateCache(capacity + SPARE_ROWS);
       this.#reserved = this.#allocated = capacity;
     }
-    const { hiddenSize, vocabSize, diffusion } = this.#architecture;
+    const { hiddenSize, diffusion } = this.#architecture;
     const wantedRows = Math.max(rows, 1);
     const twoWay = blockStarts.length > 0;
     const cached = this.cachedLength(tokenIds, blockStarts);
@@ -102,27 +99,21 @@ export class CachedModel implements Model {
         twoWay: { type: 'bool', data: Uint8Array.of(+twoWay), dims: [1] },
       }),
     });
-    if (Number.isNaN(logits.at(-1)))
+    if (Number.isNaN(logits.at(-1)![0]))
       throw new Error('The model gave logits that are not numbers. Its weights may be damaged.');
     this.#cached = cacheKeys(tokenIds, blockStarts);
-    return Array.from({ length: rows }, (_, row) => logits.slice(row * vocabSize, (row + 1) * vocabSize));
+    return logits.slice(0, rows);
   }
 
   #embed(tokenIds: number[], rows: number): Float32Array {
     const { hiddenSize, vocabSize } = this.#architecture;
-    const { embeddings, embeddingType } = this.#table;
-    const rowBytes = hiddenSize * FLOAT_BYTES[embeddingType];
     const values = new Float32Array(rows * hiddenSize);
     for (let row = 0; row < rows; row++) {
       const id = tokenIds[Math.min(row, tokenIds.length - 1)]!;
       if (!Number.isInteger(id) || id < 0 || id >= vocabSize) {
         throw new RangeError(`The token id ${id} must be a whole number from 0 to ${vocabSize - 1}.`);
       }
-      toFloat32(
-        embeddings.subarray(id * rowBytes, (id + 1) * rowBytes),
-        embeddingType,
-        values.subarray(row * hiddenSize),
-      );
+      this.#lookUp(id, values.subarray(row * hiddenSize, (row + 1) * hiddenSize));
     }
     return values;
   }

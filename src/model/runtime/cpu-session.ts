@@ -2,7 +2,7 @@ import type { Architecture } from '../checkpoint/config.ts';
 import { byteLength } from '../graph/builder.ts';
 import { cacheDims, cacheNames } from '../graph/decoder.ts';
 import { HeapScope, type OrtModule } from './ort-heap.ts';
-import type { PassInputs, Runtime, Session, SessionSource } from './session.ts';
+import { copyRows, type PassInputs, type Runtime, type Session, type SessionSource } from './session.ts';
 
 const LOG_ERRORS = 3;
 /** The graph is written with the fused operators already, so optimising it would only cost time. */
@@ -96,7 +96,7 @@ export class CpuSession implements Session {
     this.#present = names.map(({ present }, index) => ({ name: scope.string(present), tensor: tensors[index]! }));
   }
 
-  async run(inputs: PassInputs): Promise<Float32Array> {
+  async run(inputs: PassInputs): Promise<Float32Array[]> {
     const ort = this.#ort;
     const scope = new HeapScope(ort);
     try {
@@ -123,7 +123,7 @@ export class CpuSession implements Session {
         0,
       );
       scope.check(status === 0);
-      return new Float32Array(ort.HEAPU8.buffer, logits, length).slice();
+      return copyRows(new Float32Array(ort.HEAPU8.buffer, logits, length), this.#architecture.vocabSize);
     } finally {
       scope.free();
     }

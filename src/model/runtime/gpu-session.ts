@@ -2,7 +2,7 @@ import wasmUrl from 'onnxruntime-web/ort-wasm-simd-threaded.asyncify.wasm?url';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web/webgpu';
 import { byteLength } from '../graph/builder.ts';
 import { cacheDims, cacheNames } from '../graph/decoder.ts';
-import type { Runtime, Session, SessionSource } from './session.ts';
+import { copyRows, type Runtime, type Session, type SessionSource } from './session.ts';
 
 export const gpuRuntime: Runtime = { allocate: (spec) => new Uint8Array(byteLength(spec)), open };
 
@@ -45,7 +45,7 @@ async function open({ layout: { architecture }, graph, tensors }: SessionSource)
       ]);
       const fetches = Object.fromEntries(names.map(({ present }, index) => [present, cache[index]!]));
       const { logits } = await session.run(feeds, { logits: null, ...fetches });
-      return logits!.data as Float32Array;
+      return copyRows(logits!.data as Float32Array, architecture.vocabSize);
     },
   };
 }

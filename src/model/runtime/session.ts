@@ -20,8 +20,15 @@ export interface Session {
   cost(rows: number): number;
   /** Replaces the cache with an empty one that holds this many tokens. */
   allocateCache(capacity: number): void;
-  /** The wanted rows of logits, end to end. */
-  run(inputs: PassInputs): Promise<Float32Array>;
+  /** The wanted rows of logits. */
+  run(inputs: PassInputs): Promise<Float32Array[]>;
+}
+
+/** Gives each row a buffer of its own, so that keeping one does not keep the others. */
+export function copyRows(logits: Float32Array, vocabSize: number): Float32Array[] {
+  return Array.from({ length: logits.length / vocabSize }, (_, row) =>
+    logits.slice(row * vocabSize, (row + 1) * vocabSize),
+  );
 }
 
 export interface SessionSource {

@@ -3,7 +3,7 @@ import type { StreamedTensor } from '../checkpoint/safetensors.ts';
 import { ModelError } from '../info.ts';
 import { EMBEDDINGS, type Layout, type Piece } from './layout.ts';
 
-/** The bytes of each of a layout's tensors, by name, and of the embedding table, which stays outside the graph. */
+/** The bytes of each of a layout's tensors, by name, and of the embedding table, which is empty if the head serves as one. */
 export interface Weights {
   tensors: Map<string, Uint8Array>;
   embeddings: Uint8Array<ArrayBuffer>;
@@ -25,7 +25,7 @@ export async function convertWeights(
   stream: AsyncIterable<StreamedTensor>,
 ): Promise<Weights> {
   const routes = planRoutes(layout, tensors);
-  let table: Omit<Weights, 'tensors'> | undefined;
+  let table: Omit<Weights, 'tensors'> = { embeddings: new Uint8Array(), embeddingType: 'F32' };
 
   for await (const tensor of stream) {
     const { name, reader } = tensor;
@@ -41,7 +41,7 @@ export async function convertWeights(
     const row = new Float32Array(route.shape[1] ?? 1);
     const rowBytes = row.length * FLOAT_BYTES[type];
     const chunkBytes = rowBytes * Math.ceil(CHUNK_BYTES / rowBytes);
-    const kept = name === EMBEDDINGS;
+    const kept = name === EMBEDDINGS && !layout.embedsFromHead;
     const bytes = new Uint8Array(kept ? tensor.byteLength : Math.min(chunkBytes, tensor.byteLength));
     if (kept) table = { embeddings: bytes, embeddingType: type };
 
@@ -56,7 +56,7 @@ export async function convertWeights(
   }
 
   const [missing] = routes.keys();
-  if (missing || !table) throw new ModelError('damaged', `The checkpoint has no tensor ${missing}.`);
+  if (missing) throw new ModelError('damaged', `The checkpoint has no tensor ${missing}.`);
   return { tensors, ...table };
 }
 

@@ -13,6 +13,8 @@ export interface Format {
   tensors(matrix: Matrix): TensorSpec[];
   /** Returns a function that stores the weights of one output in those tensors' bytes. It may overwrite `weights`. */
   packer(matrix: Matrix, bytes: Uint8Array[]): (output: number, weights: Float32Array) => void;
+  /** The reverse of `packer`, for a format whose weights stay within reach once the session is open. */
+  unpacker?(matrix: Matrix, bytes: Uint8Array[]): (output: number, weights: Float32Array) => void;
   /** Adds the nodes that take `input`, of shape [1, rows, inputs], to [1, rows, outputs]. */
   multiply(graph: GraphBuilder, input: string, matrix: Matrix, tensors: string[]): string;
 }

@@ -60,6 +60,11 @@ export class Layout {
     this.head = headSlices(architecture, this.format);
   }
 
+  /** A tied head holds the embeddings too. Reading them back from it saves a table a quarter the size of the model. */
+  get embedsFromHead(): boolean {
+    return this.architecture.tiedHead && this.format.unpacker !== undefined;
+  }
+
   get linears(): Linear[] {
     return [...this.layers.flatMap(({ qkv, output, gateUp, down }) => [qkv, output, gateUp, down]), ...this.head];
   }

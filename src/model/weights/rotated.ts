@@ -9,6 +9,9 @@ const TILE = 64;
 
 const tileCount = (outputs: number): number => Math.ceil(outputs / TILE);
 
+const firstCode = (output: number, inputs: number): number =>
+  Math.floor(output / TILE) * inputs * TILE + (output % TILE);
+
 /** How many inputs are rotated together: the largest power of four up to 64 that divides them. */
 const groupSize = (inputs: number): number => [64, 16, 4, 1].find((size) => inputs % size === 0)!;
 
@@ -36,10 +39,21 @@ export const rotated: Format = {
       // Besides the weights' step, this undoes the activations' step and the growth of both sides in the rotation.
       scales[output] = largest / 127 / 127 / group;
       const perUnit = largest === 0 ? 0 : 127 / largest;
-      const first = Math.floor(output / TILE) * inputs * TILE + (output % TILE);
+      const first = firstCode(output, inputs);
       for (let input = 0; input < inputs; input++) {
         codes![first + input * TILE] = ((weights[input]! * perUnit + 128.5) | 0) - 128;
       }
+    };
+  },
+
+  unpacker({ inputs }, [bytes, scaleBytes]) {
+    const codes = new Int8Array(bytes!.buffer, bytes!.byteOffset, bytes!.length);
+    const scales = new Float32Array(scaleBytes!.slice().buffer);
+    return (output, weights) => {
+      const first = firstCode(output, inputs);
+      for (let input = 0; input < inputs; input++)
+        weights[input] = codes[first + input * TILE]! * scales[output]! * 127;
+      hadamard(weights, groupSize(inputs));
     };
   },
 

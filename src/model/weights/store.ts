@@ -1,15 +1,16 @@
 import { ByteReader } from '../checkpoint/byte-reader.ts';
 import type { Description } from '../checkpoint/description.ts';
-import { FLOAT_BYTES, type FloatType } from '../checkpoint/floats.ts';
+import type { FloatType } from '../checkpoint/floats.ts';
 import type { Weights } from './convert.ts';
 
 const PREFIX = 'decodescope-weights-';
 /** Raise this whenever a layout, a format or the description changes. Older entries are then converted afresh. */
-const CACHE = `${PREFIX}3`;
+const CACHE = `${PREFIX}1`;
 
 interface Header {
   description: Description;
   embeddingType: FloatType;
+  embeddingBytes: number;
 }
 
 /** One converted model in the browser's Cache Storage: a header's length, the header, and every tensor in layout order. */
@@ -36,9 +37,8 @@ export class WeightStore {
       });
       const [length] = new Uint32Array((await reader.fill(new Uint8Array(4))).buffer);
       const header = new TextDecoder().decode(await reader.fill(new Uint8Array(length!)));
-      const { description, embeddingType }: Header = JSON.parse(header);
-      const { vocabSize, hiddenSize } = description.architecture;
-      const embeddings = new Uint8Array(vocabSize * hiddenSize * FLOAT_BYTES[embeddingType]);
+      const { description, embeddingType, embeddingBytes }: Header = JSON.parse(header);
+      const embeddings = new Uint8Array(embeddingBytes);
       const tensors = await allocate(description);
       for (const bytes of [embeddings, ...tensors.values()]) await reader.fill(bytes);
       return { description, weights: { tensors, embeddings, embeddingType } };
@@ -49,7 +49,9 @@ export class WeightStore {
 
   /** An entry is stored whole or not at all. With storage full or switched off, the next visit converts again. */
   async write(description: Description, { tensors, embeddings, embeddingType }: Weights): Promise<void> {
-    const header = new TextEncoder().encode(JSON.stringify({ description, embeddingType } satisfies Header));
+    const header = new TextEncoder().encode(
+      JSON.stringify({ description, embeddingType, embeddingBytes: embeddings.length } satisfies Header),
+    );
     const parts = [new Uint8Array(Uint32Array.of(header.length).buffer), header, embeddings, ...tensors.values()];
     const headers = { 'Content-Length': String(parts.reduce((sum, { length }) => sum + length, 0)) };
     const body = new ReadableStream({
