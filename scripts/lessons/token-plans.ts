@@ -64,8 +64,8 @@ export const TOKEN_PLANS: Plan[] = [
       { id: 'prime', label: 'No penalty', settings: { max_new_tokens: 128, max_retries: 1 } },
       {
         id: 'prime-ruined',
-        label: 'Repetition 1.35',
-        settings: { max_new_tokens: 128, max_retries: 1, repetition_penalty: 1.35 },
+        label: 'Repetition 1.4',
+        settings: { max_new_tokens: 128, max_retries: 1, repetition_penalty: 1.4 },
       },
     ],
     read(plain, penalised) {
@@ -125,7 +125,14 @@ export const TOKEN_PLANS: Plan[] = [
     tint: 'penalty',
     model: MODEL,
     task: 'text',
-    prompts: ['What is a hash table?'],
+    prompts: [
+      'What is a hash table?',
+      'What is recursion?',
+      'What is a linked list?',
+      'What is a compiler?',
+      'What is a database index?',
+      'What is a binary tree?',
+    ],
     takes: [
       { id: 'ramble', label: 'No ramp', settings: { max_new_tokens: 112 } },
       {

@@ -14,6 +14,9 @@ import { launchOptions } from '../browser.ts';
 
 const PEERS_DIR = join(import.meta.dirname, 'peers');
 
+/** Lets a new tab finish loading, and a closed one give back its memory, before anything is timed. */
+const SETTLE_MS = 1500;
+
 /** One browser with a profile on disk, the page's own server, and a server for the peers and their model files. */
 export async function openArena({ peerFiles, headless }) {
   if (!existsSync(join(PEERS_DIR, 'node_modules'))) {
@@ -41,6 +44,7 @@ export async function openArena({ peerFiles, headless }) {
     async openTab(url) {
       const page = await context.newPage();
       await page.goto(url);
+      await page.waitForTimeout(SETTLE_MS);
       // The tab's process is the one that spends the time.
       const before = await renderers();
       await page.evaluate('for (const end = performance.now() + 200; performance.now() < end; );');

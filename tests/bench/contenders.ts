@@ -22,6 +22,8 @@ export async function openDecodescope(arena, { model, backend, threads }) {
   const loadMs = await timed(() =>
     page.evaluate(([id, options]) => window.decodescope.loadModel(id, options), [model, { backend, threads }]),
   );
+  // CPython starts once the model is ready, and must not be starting while a peer is timed.
+  await page.evaluate(() => window.decodescope.checkPython(''));
   return {
     name: 'Decodescope',
     page,

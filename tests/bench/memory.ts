@@ -1,5 +1,4 @@
 /** Measures the tab's resident memory over 100 runs of new prompts, with the model loaded on the CPU. */
-import { setTimeout } from 'node:timers/promises';
 import { openArena } from './arena.ts';
 import { openDecodescope } from './contenders.ts';
 import { figure, printTable } from './report.ts';
@@ -11,8 +10,6 @@ const THINGS = ['words', 'prices', 'dates', 'lines', 'digits', 'names', 'scores'
 const arena = await openArena({ peerFiles: '', headless: true });
 try {
   const ours = await openDecodescope(arena, { model, backend: 'wasm' });
-  await ours.page.evaluate(() => window.decodescope.checkPython(''));
-  await setTimeout(3000);
   const row = { Loaded: figure(ours.megabytes()) };
   for (let run = 1; run <= 100; run++) {
     const prompt = `Write a function that ${VERBS[run % 10]} a list of ${THINGS[Math.floor(run / 10) % 10]}.`;
