@@ -29,9 +29,9 @@ test('every recording of every lesson opens on its token', async ({ page, ui }) 
 
 test('the inspector accounts for a token that a penalty changed', async ({ ui }) => {
   await ui.openLesson('A penalty ruins code');
-  await expect(ui.explanation).toHaveText(/preferred 2 \(99\.\d%\), but the repetition penalty took \d/);
+  await expect(ui.explanation).toHaveText(/preferred 2 \(93\.\d%\), but the repetition penalty took \d/);
   const rows = ui.region('Inspector').getByRole('row');
-  await expect(rows.nth(1)).toContainText('3');
+  await expect(rows.nth(1)).toContainText(/^1/);
   await expect(rows.nth(1).getByRole('img', { name: 'wins' })).toBeVisible();
 
   const waterfall = ui.region('Inspector').getByRole('figure');
@@ -131,7 +131,7 @@ test('a ramp preset fits the budget, and its curve follows the token', async ({ 
   await expect(ui.field('Length strength value')).toHaveValue('0');
   await ui.button('Midway length ramp').click();
   await expect(ui.field('Length start value')).toHaveValue('28');
-  await expect(ui.region('What if')).toContainText('token 62 would be <|im_end|>');
+  await expect(ui.region('What if')).toContainText('token 66 would be <|im_end|>');
   await ui.slider('Token').fill('42');
   await expect(ui.region('Settings').getByRole('figure')).toContainText('+5.00 at token 42');
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { databaseFrom } from '../sql/databases.ts';
 import { expect, playgroundOf, test } from './playground.ts';
 import { saveRun } from './site.ts';
 
@@ -151,7 +152,7 @@ test('a bad run file or link is named, and changes nothing', async ({ page, ui }
   await expect(ui.region('History').getByRole('listitem')).toHaveCount(0);
 });
 
-test('markup in a prompt, a token or a cell stays text', async ({ page, ui }) => {
+test('markup in a prompt, a token, a table name or a cell stays text', async ({ page, ui }) => {
   const markup = '<img id="injected" src="x">';
   const file = altered(({ run }) => {
     run.request.prompt = markup;
@@ -171,6 +172,8 @@ test('markup in a prompt, a token or a cell stays text', async ({ page, ui }) =>
   await expect(page.locator('#injected')).toHaveCount(0);
 
   await ui.tab('SQL').click();
+  await ui.drop('markup.sqlite', Buffer.from(databaseFrom(`CREATE TABLE [${markup}table] (a)`)));
+  await expect(page.getByText(`${markup}table`).first()).toBeVisible();
   await ui.field('Predicted query').fill(`SELECT '${markup}' || 'cell' AS '${markup}'`);
   await expect(ui.region('Score')).toContainText(`${markup}cell`);
   await expect(page.locator('#injected')).toHaveCount(0);

@@ -20,9 +20,9 @@ export async function loadFromHub(id, weights) {
   }
 }
 
-/** The greedy answer to a chat message. */
-export async function chat({ model, tokenizer }, prompt, max_new_tokens) {
-  const request = { task: 'text', prompt, settings: { ...PRESETS.recommended, max_new_tokens } };
+/** The answer to a chat message, greedy unless `changes` say otherwise. */
+export async function chat({ model, tokenizer }, prompt, max_new_tokens, changes = {}) {
+  const request = { task: 'text', prompt, settings: { ...PRESETS.recommended, max_new_tokens, ...changes } };
   const setup = { predictor: new Predictor(model), tokenizer, task: textTask(prompt), control: new Control() };
   const answerIds = [];
   for await (const event of runRequest(request, setup)) if (event.type === 'step') answerIds.push(event.step.id);

@@ -26,3 +26,14 @@ test('int8 stays within a KL divergence of 0.02 from float32, on chat answers an
     expect((await meanDivergence(float32, int8, samples)).mean).toBeLessThanOrEqual(0.02);
   }
 });
+
+test.each([
+  { presence_penalty: 0.3 },
+  { temperature: 0.7, top_p: 0.95, seed: 3, repetition_penalty: 1.05, frequency_penalty: 0.05 },
+])('with %j, speculation and a used cache give the tokens of plain decoding', async (changes) => {
+  const prompt = `Repeat this code, with a docstring.\n\n${'def add(a, b):\n    return a + b\n\n'.repeat(20)}`;
+  int8.model.forget();
+  const plain = await chat(int8, prompt, 64, { ...changes, speculation: false });
+  await chat(int8, `${prompt} Thanks.`, 8);
+  expect(await chat(int8, prompt, 64, changes)).toEqual(plain);
+});
