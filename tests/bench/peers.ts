@@ -48,7 +48,7 @@ async function loadAll() {
     ...peerKeys.map((key) => () => openPeer(arena, PEERS[key], setup)),
   ];
   const visits = openers.map(() => []);
-  for (let visit = 0; visit < (wanted.includes('load') ? 4 : 1); visit++) {
+  for (let visit = 0; visit < (wanted.includes('load') ? 6 : 1); visit++) {
     for (const [index, open] of openers.entries()) {
       await visits[index].at(-1)?.page.close();
       visits[index].push(await open());

@@ -70,9 +70,11 @@ test('a second visit needs no download, unless the stored weights are damaged', 
   expect(downloaded).toBe(true);
   expect(await visit()).toEqual({ downloaded: false, logits });
   await page.evaluate(async () => {
-    const cache = await caches.open((await caches.keys())[0]);
-    const [key] = await cache.keys();
-    await cache.put(key, new Response((await (await cache.match(key)).blob()).slice(0, -10)));
+    const [folder] = await Array.fromAsync((await navigator.storage.getDirectory()).values());
+    const [file] = await Array.fromAsync(folder.values());
+    const writable = await file.createWritable({ keepExistingData: true });
+    await writable.truncate((await file.getFile()).size - 10);
+    await writable.close();
   });
   expect(await visit()).toEqual({ downloaded: true, logits });
 });

@@ -1,11 +1,10 @@
-import { ByteReader } from '../checkpoint/byte-reader.ts';
 import type { Description } from '../checkpoint/description.ts';
 import type { FloatType } from '../checkpoint/floats.ts';
 import type { Weights } from './convert.ts';
 
 const PREFIX = 'decodescope-weights-';
 /** Raise this whenever a layout, a format or the description changes. Older entries are then converted afresh. */
-const CACHE = `${PREFIX}1`;
+const FOLDER = `${PREFIX}1`;
 
 interface Header {
   description: Description;
@@ -13,56 +12,91 @@ interface Header {
   embeddingBytes: number;
 }
 
-/** One converted model in the browser's Cache Storage: a header's length, the header, and every tensor in layout order. */
+/** A file of the origin private file system, as workers can open it. It is locked against other tabs until closed. */
+interface AccessHandle {
+  read(bytes: Uint8Array): number;
+  write(bytes: Uint8Array, options?: { at: number }): number;
+  truncate(size: number): void;
+  getSize(): number;
+  flush(): void;
+  close(): void;
+}
+
+/**
+ * One converted model in the browser's private file system, which reads straight into the runtime's memory. The file is
+ * a header's length, the header, the embeddings, and every tensor in layout order.
+ */
 export class WeightStore {
-  readonly #key: string;
+  readonly #name: string;
 
   constructor(...identity: string[]) {
-    this.#key = `/weights/${identity.map(encodeURIComponent).join('/')}`;
+    this.#name = identity.map(encodeURIComponent).join(' ');
   }
 
-  /** Null if the model is not stored, or cannot be read back whole. */
+  /** Null if the model is not stored, cannot be read back whole, or is held by another tab. */
   async read(
     allocate: (description: Description) => Promise<Weights['tensors']>,
     onProgress: (loaded: number, total: number) => void,
   ): Promise<{ description: Description; weights: Weights } | null> {
+    let file: AccessHandle | undefined;
     try {
-      const response = await (await caches.open(CACHE)).match(this.#key);
-      if (!response) return null;
-      const total = Number(response.headers.get('Content-Length'));
+      file = await this.#open(false);
+      const total = file.getSize();
       let loaded = 0;
-      const reader = new ByteReader(response.body!, this.#key, (bytes) => {
-        loaded += bytes;
+      const fill = <Bytes extends Uint8Array>(bytes: Bytes): Bytes => {
+        if (file!.read(bytes) < bytes.length) throw new RangeError('The file is cut short.');
+        loaded += bytes.length;
         onProgress(loaded, total);
-      });
-      const [length] = new Uint32Array((await reader.fill(new Uint8Array(4))).buffer);
-      const header = new TextDecoder().decode(await reader.fill(new Uint8Array(length!)));
-      const { description, embeddingType, embeddingBytes }: Header = JSON.parse(header);
-      const embeddings = new Uint8Array(embeddingBytes);
+        return bytes;
+      };
+      const [length] = new Uint32Array(fill(new Uint8Array(4)).buffer);
+      const header: Header = JSON.parse(new TextDecoder().decode(fill(new Uint8Array(length!))));
+      const { description, embeddingType } = header;
+      const embeddings = fill(new Uint8Array(header.embeddingBytes));
       const tensors = await allocate(description);
-      for (const bytes of [embeddings, ...tensors.values()]) await reader.fill(bytes);
+      for (const bytes of tensors.values()) fill(bytes);
       return { description, weights: { tensors, embeddings, embeddingType } };
     } catch {
       return null;
+    } finally {
+      file?.close();
     }
   }
 
-  /** An entry is stored whole or not at all. With storage full or switched off, the next visit converts again. */
+  /** With storage full or switched off, the next visit converts again. */
   async write(description: Description, { tensors, embeddings, embeddingType }: Weights): Promise<void> {
-    const header = new TextEncoder().encode(
-      JSON.stringify({ description, embeddingType, embeddingBytes: embeddings.length } satisfies Header),
-    );
-    const parts = [new Uint8Array(Uint32Array.of(header.length).buffer), header, embeddings, ...tensors.values()];
-    const headers = { 'Content-Length': String(parts.reduce((sum, { length }) => sum + length, 0)) };
-    const body = new ReadableStream({
-      // A response cannot take views of shared memory, so each part is copied as it is needed.
-      pull: (controller) => (parts.length > 0 ? controller.enqueue(parts.shift()!.slice()) : controller.close()),
-    });
+    const fields: Header = { description, embeddingType, embeddingBytes: embeddings.length };
+    const header = new TextEncoder().encode(JSON.stringify(fields));
+    let file: AccessHandle | undefined;
     try {
-      for (const name of await caches.keys()) if (name.startsWith(PREFIX) && name !== CACHE) await caches.delete(name);
-      await (await caches.open(CACHE)).put(this.#key, new Response(body, { headers }));
+      await removeOlderFormats();
+      file = await this.#open(true);
+      file.truncate(0);
+      for (const bytes of [new Uint8Array(4), header, embeddings, ...tensors.values()]) {
+        if (file.write(bytes) < bytes.length) throw new RangeError('The storage is full.');
+      }
+      // The header's length goes in last, so that a file whose writing broke off never reads as whole.
+      file.flush();
+      file.write(new Uint8Array(Uint32Array.of(header.length).buffer), { at: 0 });
     } catch (error) {
+      file?.truncate(0);
       console.warn('The converted weights could not be stored.', error);
+    } finally {
+      file?.close();
     }
+  }
+
+  async #open(create: boolean): Promise<AccessHandle> {
+    const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create });
+    const file = await folder.getFileHandle(this.#name, { create });
+    // TypeScript declares this method only in its library for workers.
+    return (file as unknown as { createSyncAccessHandle(): Promise<AccessHandle> }).createSyncAccessHandle();
+  }
+}
+
+async function removeOlderFormats(): Promise<void> {
+  const root = await navigator.storage.getDirectory();
+  for await (const name of root.keys()) {
+    if (name.startsWith(PREFIX) && name !== FOLDER) await root.removeEntry(name, { recursive: true });
   }
 }
