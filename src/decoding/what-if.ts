@@ -56,16 +56,10 @@ export function reconsider(
   return { ...choice, exact, penalised };
 }
 
-/** Where `settings` would first leave the attempt, from the trace alone. Null if they certainly would not. */
-export function estimateParting(run: Run, attempt: Attempt, settings: Settings): Parting | null {
-  const search = searchForParting(run, attempt, settings);
-  for (;;) {
-    const { done, value } = search.next();
-    if (done) return value;
-  }
-}
-
-/** `estimateParting` in pieces: it yields after each token, so that a long attempt need not hold up its caller. */
+/**
+ * Where `settings` would first leave the attempt, from the trace alone. Null if they certainly would not. It yields after
+ * each token, so that a long attempt need not hold up its caller.
+ */
 export function* searchForParting(run: Run, attempt: Attempt, settings: Settings): Generator<void, Parting | null> {
   const chooser = choosesAlike(run, attempt, settings) ? null : new Chooser(settings, attempt.number, run.model);
   const needsParser = run.request.task === 'python' && differ(run.request.settings, settings, FUNCTION_STOP);

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Control } from '../../src/decoding/control.ts';
-import { estimateParting, reconsider } from '../../src/decoding/what-if.ts';
+import { reconsider } from '../../src/decoding/what-if.ts';
 import { vectors } from '../data.ts';
 import {
   BABBLER_BASE,
   babbler,
   decode,
+  estimateParting,
   idsOf,
   PROMPT,
   partingOf,

@@ -6,6 +6,7 @@ import { PRESETS } from '../../src/decoding/presets.ts';
 import { runRequest } from '../../src/decoding/run.ts';
 import { resolveSettings } from '../../src/decoding/settings.ts';
 import { applyEvents } from '../../src/decoding/trace.ts';
+import { searchForParting } from '../../src/decoding/what-if.ts';
 import { textTask } from '../../src/engine/tasks.ts';
 
 export const EOS = 0;
@@ -99,6 +100,14 @@ export async function decode(
     onEvent?.(event, run);
   }
   return run;
+}
+
+/** Where `settings` leave an attempt, judged from its trace alone. */
+export function estimateParting(run, attempt, settings) {
+  const search = searchForParting(run, attempt, settings);
+  let result = search.next();
+  while (!result.done) result = search.next();
+  return result.value;
 }
 
 /** Asks the model where `settings` leave the first attempt of `run`. */

@@ -1,7 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { estimateParting, reconsider } from '../../src/decoding/what-if.ts';
-import { BABBLER_BASE, babbler, decode, idsOf, partingOf, settingsWith, someSettings } from './scripted.ts';
+import { reconsider } from '../../src/decoding/what-if.ts';
+import {
+  BABBLER_BASE,
+  babbler,
+  decode,
+  estimateParting,
+  idsOf,
+  partingOf,
+  settingsWith,
+  someSettings,
+} from './scripted.ts';
 
 /** A run, changed settings, the run that those really give, and where the two really part. */
 async function experiment(seed, first, changes) {

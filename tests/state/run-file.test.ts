@@ -4,9 +4,9 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PRESETS } from '../../src/decoding/presets.ts';
-import { estimateParting, reconsider } from '../../src/decoding/what-if.ts';
+import { reconsider } from '../../src/decoding/what-if.ts';
 import { readRunFile, writeRunFile } from '../../src/state/sharing/run-file.ts';
-import { BABBLER_BASE, babbler, decode, someSettings } from '../decoding/scripted.ts';
+import { BABBLER_BASE, babbler, decode, estimateParting, someSettings } from '../decoding/scripted.ts';
 
 const read = (file) => readRunFile(file, 'a.decodescope');
 const good = await writeRunFile(await decode(babbler(1), { max_new_tokens: 5, presence_penalty: 1 }));
