@@ -9,7 +9,9 @@ export interface Model {
   readonly info: RunModel;
   /** The most new tokens that one pass can read. */
   readonly passLength: number;
-  /** Makes room for a sequence of this length, which may empty the cache. */
+  /** Left out if sequences must take turns. */
+  readonly sharing?: Sharing | undefined;
+  /** Makes room for a sequence of this length that runs alone, which may empty its cache. */
   reserve(length: number): void;
   /** How many leading tokens need not be read again. */
   cachedLength(tokenIds: readonly number[], blockStarts?: readonly number[]): number;
@@ -17,6 +19,21 @@ export interface Model {
   forward(tokenIds: readonly number[], rows: number, blockStarts?: readonly number[]): Promise<Float32Array[]>;
   /** Empties the cache. */
   forget(): void;
+}
+
+/** Several causal sequences in one pass. Each has a cache, which begins as a copy of the one that shares most with it. */
+export interface Sharing {
+  /** Whether they may have several new tokens each. If not, such a sequence costs a pass of its own. */
+  readonly isRagged: boolean;
+  /** How many of the first of these sequences, given by their lengths, fit in the memory for caches. At least one does. */
+  room(lengths: readonly number[]): number;
+  /** Like `Model.forward` for each of the `parts`. `sequences` counts these and all others whose caches should be kept. */
+  forward(parts: readonly Part[], sequences: number): Promise<Float32Array[][]>;
+}
+
+export interface Part {
+  tokenIds: readonly number[];
+  rows: number;
 }
 
 export interface Tokenizer {

@@ -1,7 +1,6 @@
 import { type Description, readDescription } from './checkpoint/description.ts';
 import { streamTensors } from './checkpoint/safetensors.ts';
 import { byteLength } from './graph/builder.ts';
-import { buildDecoder } from './graph/decoder.ts';
 import { type LoadProgress, ModelError, type ModelInfo } from './info.ts';
 import type { LoadedModel, LoadPlan } from './load-plan.ts';
 import { loadOnnxModel } from './onnx/load.ts';
@@ -44,7 +43,7 @@ export async function loadModel(plan: LoadPlan): Promise<LoadedModel> {
 
   progress('start')(0, 0);
   const { tensors } = weights;
-  const session = await (await runtime).open({ layout, graph: buildDecoder(layout), tensors });
+  const session = await (await runtime).open({ layout, tensors });
   const info: ModelInfo = {
     ...choices,
     name: files.name,

@@ -32,10 +32,12 @@ async function checkLogits() {
     const row = { Checkpoint: name };
     for (const weights of listed('weights')) {
       const check = TINY_CHECKPOINTS.includes(name) ? checkCheckpoint : checkDiffusion;
-      const { longest, error } = await check(gpu, name, weights, listed('rows').map(Number));
-      const faults = [!(error < tolerance('webgpu')) && 'WRONG', longest < 256 && `ONLY ${longest} ROWS`].filter(
-        Boolean,
-      );
+      const { longest, shares = true, error } = await check(gpu, name, weights, listed('rows').map(Number));
+      const faults = [
+        !(error < tolerance('webgpu')) && 'WRONG',
+        longest < 256 && `ONLY ${longest} ROWS`,
+        !shares && 'NO BATCHES',
+      ].filter(Boolean);
       if (faults.length > 0) process.exitCode = 1;
       row[weights] = [error.toExponential(1), ...faults].join(' ');
     }

@@ -91,5 +91,5 @@ export function exportGraph(layout, tensors, type) {
   const lastRow = graph.op('Slice', [normed, ...[-1, contextLength, 1].map((value) => graph.integers(value))]);
   const logits = cast(product(lastRow, hiddenSize, vocabSize, ...head), 'float32');
   graph.rename(logits, graph.output('logits', [1, 1, vocabSize]));
-  return { graph: graph.toBytes(), externalData };
+  return { graph: graph.build().bytes, externalData };
 }

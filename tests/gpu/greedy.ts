@@ -14,11 +14,16 @@ import { loadOnGpu } from './logits.ts';
 export async function checkGreedy(folder) {
   const model = await loadOnGpu(startGpu(), [folder], 'float32');
   const predictor = new Predictor(model);
+  const seat = predictor.join({ stopped: false });
   const rows = [];
   for (const { prompt, promptIds, answerIds } of readJsonLines(join(FIXTURES, 'greedy.jsonl'))) {
     let same = 0;
     for (const [written, id] of answerIds.entries()) {
-      const passes = predictor.rowAfter([...promptIds, ...answerIds.slice(0, written)], [], true);
+      const passes = predictor.rowAfter({
+        seat,
+        sequence: [...promptIds, ...answerIds.slice(0, written)],
+        speculate: true,
+      });
       let pass = await passes.next();
       while (!pass.done) pass = await passes.next();
       if (new Ranking(pass.value.logits).at(0) === id) same++;

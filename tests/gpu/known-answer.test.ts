@@ -12,13 +12,13 @@ const KINDS = {
   'two-way': { ...PLAIN, headSize: 16, diffusion: 'clover' },
 };
 
-/** The CPU, with `spoil` let loose on the inputs of each pass. */
+/** The CPU, with `spoil` let loose on the slices of each pass. */
 const faulty = (spoil) => async (source) => {
   const session = await cpu.open(source);
   const run = session.run.bind(session);
-  session.run = (inputs) => {
-    spoil(inputs);
-    return run(inputs);
+  session.run = (slices) => {
+    spoil(slices);
+    return run(slices);
   };
   return session;
 };
@@ -30,17 +30,19 @@ test.each(Object.entries(KINDS))('every weight format gives one answer for atten
 });
 
 test.each([
-  [
-    'a long pass that loses a token',
-    PLAIN,
-    ({ embeddings }) => embeddings.dims[1] > 31 && embeddings.data.fill(0, 0, 128),
-  ],
+  ['a long pass that loses a token', PLAIN, ([{ embeddings, rows }]) => rows > 31 && embeddings.fill(0, 0, 128)],
   [
     'a replay that keeps the position of its capture',
     PLAIN,
-    ({ last, total }) => total.data[0] === 67 && last.data.fill(61) && total.data.fill(62),
+    ([slice]) => slice.past === 63 && slice.rows === 4 && Object.assign(slice, { past: 58 }),
   ],
-  ['two-way attention that is causal', KINDS['two-way'], ({ twoWay }) => twoWay.data.fill(0)],
+  ['two-way attention that is causal', KINDS['two-way'], ([slice]) => Object.assign(slice, { isTwoWay: false })],
+  [
+    'a batch that gives all the length of its first',
+    PLAIN,
+    (slices) =>
+      slices.map((slice) => Object.assign(slice, { past: Math.min(slice.past, slices[1]?.past ?? slice.past) })),
+  ],
 ])('%s is noticed', async (_, kind, spoil) => {
   const known = await testLogits(cpu.open, kind, 'float32');
   expect(sameLogits(known, await testLogits(faulty(spoil), kind, 'float32'))).toBe(false);

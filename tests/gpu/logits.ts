@@ -3,7 +3,7 @@ import { readLogits } from '../../src/core/engine/logits.ts';
 import { localFiles } from '../../src/model/checkpoint/local.ts';
 import { gpuOnnxRuntime } from '../../src/model/gpu/onnx.ts';
 import { loadModel } from '../../src/model/load.ts';
-import { diffusionFixture, LONG_TEXT, longTextError, worstError } from '../model/compare.ts';
+import { diffusionFixture, LONG_TEXT, longTextError, sharedError, worstError } from '../model/compare.ts';
 import { FIXTURES, filesIn } from '../model/files.ts';
 
 export async function loadOnGpu(gpu, folders, weights) {
@@ -25,7 +25,8 @@ export async function checkCheckpoint(gpu, name, weights, lengths) {
       errors.push(longTextError(name, await model.forward(LONG_TEXT.slice(0, cached + rows), rows), cached));
     }
   }
-  return { longest: model.passLength, error: Math.max(...errors) };
+  if (model.sharing) errors.push(await sharedError(name, model));
+  return { longest: model.passLength, shares: !!model.sharing, error: Math.max(...errors) };
 }
 
 /** The same for the two-way blocks of a block diffusion fixture. */

@@ -1,7 +1,6 @@
 import { Control } from '../../src/decoding/control.ts';
 import { Predictor } from '../../src/decoding/predictor.ts';
 import { runRequest } from '../../src/decoding/run.ts';
-import { buildDecoder } from '../../src/model/graph/decoder.ts';
 import { CachedModel } from '../../src/model/runtime/cached-model.ts';
 import { Layout } from '../../src/model/weights/layout.ts';
 import { syntheticWeights } from '../../src/model/weights/synthetic.ts';
@@ -21,7 +20,7 @@ export async function openOurs(architecture, weights, phrases) {
   const layout = new Layout(architecture, 'webgpu', weights);
   await gpu.check(layout);
   const { tensors, lookUp } = syntheticWeights(layout);
-  const session = await gpu.open({ layout, graph: buildDecoder(layout), tensors });
+  const session = await gpu.open({ layout, tensors });
   const { vocabSize, contextLength } = architecture;
   const model = new CachedModel({ vocabSize, contextLength, eosIds: [], padId: null }, architecture, session, lookUp);
 

@@ -22,6 +22,57 @@ export function longTextError(name, rows, from = 0) {
 }
 
 /**
+ * The worst error over passes that beginnings of the long text share. They grow past 64 and 128 tokens, join, leave,
+ * change places and go back, and some read several tokens while others read one.
+ */
+export async function sharedError(name, model) {
+  const passes = [
+    [
+      [62, 3],
+      [7, 7],
+      [127, 40],
+    ],
+    [
+      [63, 1],
+      [8, 1],
+      [128, 1],
+    ],
+    [
+      [129, 1],
+      [64, 1],
+      [9, 1],
+      [30, 1],
+    ],
+    [
+      [65, 1],
+      [31, 1],
+      [133, 4],
+      [10, 1],
+    ],
+    [
+      [134, 1],
+      [11, 1],
+    ],
+    [
+      [66, 1],
+      [135, 1],
+      [32, 1],
+      [100, 1],
+      [1, 1],
+    ],
+    [[136, 1]],
+  ];
+  const errors = [];
+  model.forget();
+  for (const pass of passes) {
+    const parts = pass.map(([length, rows]) => ({ tokenIds: LONG_TEXT.slice(0, length), rows }));
+    const given = await model.sharing.forward(parts, 5);
+    errors.push(...pass.map(([length, rows], at) => longTextError(name, given[at], length - rows)));
+  }
+  return Math.max(...errors);
+}
+
+/**
  * A block diffusion fixture is a config laid over a tiny checkpoint. Each case is committed tokens and then a block to
  * preview; the second commits the block that the first previewed.
  */

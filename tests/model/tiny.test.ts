@@ -6,7 +6,7 @@ import { Predictor } from '../../src/decoding/predictor.ts';
 import { localFiles } from '../../src/model/checkpoint/local.ts';
 import { CpuSession } from '../../src/model/runtime/cpu-session.ts';
 import { decode, scriptedTokenizer } from '../decoding/scripted.ts';
-import { diffusionFixture, expectedOf, TINY_CHECKPOINTS, tolerance, worstError } from './compare.ts';
+import { diffusionFixture, expectedOf, sharedError, TINY_CHECKPOINTS, tolerance, worstError } from './compare.ts';
 import { FIXTURES, filesIn } from './files.ts';
 import { loadInNode, readInPasses } from './node-model.ts';
 
@@ -20,6 +20,14 @@ describe.each(TINY_CHECKPOINTS)('%s', (name) => {
       const { model } = await loadInNode(await filesIn(folder), weights, 1);
       const rows = await readInPasses(model, ids, [20, 1, 1, 2, 3]);
       expect(worstError(rows, logits)).toBeLessThan(tolerance('wasm', weights));
+    },
+  );
+
+  test.each(['float32', 'int8'])(
+    "gives PyTorch's logits as %s to sequences of different lengths in one pass",
+    async (weights) => {
+      const { model } = await loadInNode(await filesIn(folder), weights, 1);
+      expect(await sharedError(name, model)).toBeLessThan(tolerance('wasm', weights));
     },
   );
 });
@@ -73,6 +81,37 @@ test.each(['qwen2', 'qwen3'])(
   },
 );
 
+test.each(['llama', 'qwen3'])(
+  '%s as int8 gives each sequence of a shared pass the bits that it gets alone',
+  async (name) => {
+    const load = async () => (await loadInNode(await filesIn(join(FIXTURES, name)), 'int8', 1)).model;
+    const [alone, shared] = [await load(), await load()];
+    const move = fc.record({
+      from: fc.nat(5),
+      back: fc.constantFrom(0, 0, 0, 1, 9),
+      added: fc.oneof(
+        fc.array(fc.nat(3), { minLength: 1, maxLength: 3 }),
+        fc.array(fc.nat(329), { minLength: 30, maxLength: 50 }),
+      ),
+      rows: fc.nat(3),
+    });
+    const passes = fc.array(fc.array(move, { minLength: 1, maxLength: 6 }), { minLength: 5, maxLength: 8 });
+    const property = fc.asyncProperty(passes, async (passes) => {
+      let parts = [{ tokenIds: [1, 2, 3] }];
+      for (const moves of passes) {
+        parts = moves.map(({ from, back, added, rows }) => {
+          const { tokenIds } = parts[from % parts.length];
+          return { tokenIds: [...tokenIds.slice(0, Math.max(2, tokenIds.length - back)), ...added], rows };
+        });
+        const given = await shared.sharing.forward(parts, parts.length);
+        for (const [at, { tokenIds, rows }] of parts.entries())
+          expect(given[at]).toEqual(await alone.forward(tokenIds, rows));
+      }
+    });
+    await fc.assert(property, { seed: 1, numRuns: 12 });
+  },
+);
+
 test('the cache grows to the whole context', async () => {
   const { model } = await loadInNode(await filesIn(join(FIXTURES, 'llama')), 'int8', 1);
   const ids = Array.from({ length: model.info.contextLength }, (_, index) => index % 330);
@@ -85,13 +124,14 @@ test('the cache grows to the whole context', async () => {
 
 test('after a cache that did not fit, a shorter text still runs', async () => {
   const { model: loaded } = await loadInNode(await filesIn(join(FIXTURES, 'llama')), 'int8', 1);
-  const allocate = vi.spyOn(CpuSession.prototype, 'allocateCache').mockImplementationOnce(() => {
-    throw new RangeError('no memory');
-  });
+  const allocate = vi.spyOn(CpuSession.prototype, 'createCache').mockRejectedValueOnce(new RangeError('no memory'));
   loaded.reserve(4000);
   await expect(loaded.forward([5], 1)).rejects.toThrow('no memory');
   expect(await loaded.forward([5], 1)).toHaveLength(1);
-  expect(allocate.mock.calls).toEqual([[4097], [2049]]);
+  expect(allocate.mock.calls).toEqual([
+    [4096, true],
+    [2048, true],
+  ]);
   allocate.mockRestore();
 });
 

@@ -1,5 +1,4 @@
 import type { Architecture } from '../checkpoint/config.ts';
-import { buildDecoder } from '../graph/decoder.ts';
 import type { ModelInfo, WeightFormat } from '../info.ts';
 import { CachedModel } from '../runtime/cached-model.ts';
 import type { Runtime } from '../runtime/session.ts';
@@ -15,6 +14,8 @@ export type Attention = Pick<Architecture, 'heads' | 'kvHeads' | 'headSize'> & P
  */
 const PASSES = [58, 4, 1, 4, 1, 36];
 const TWO_WAY_BLOCK = 32;
+/** Where the sequences of a batch part from the first, which is on both sides of token 64 too. */
+const FORKS = [70, 9, 63];
 
 /** A row's error as a share of its size. This is far above rounding, and far below what a faulty kernel gives. */
 const TOLERANCE = 1e-3;
@@ -28,7 +29,7 @@ export async function testLogits(
   const architecture = tinyArchitecture(attention);
   const layout = new Layout(architecture, 'webgpu', weights);
   const { tensors, lookUp } = syntheticWeights(layout);
-  const session = await open({ layout, graph: buildDecoder(layout), tensors });
+  const session = await open({ layout, tensors });
   const { contextLength, vocabSize } = architecture;
   const model = new CachedModel({ contextLength, vocabSize } as ModelInfo, architecture, session, lookUp);
   const logits: Float32Array[] = [];
@@ -39,8 +40,14 @@ export async function testLogits(
       logits.push(...(await model.forward(tokens(rows), rows)));
     }
   }
+  const read = tokens(0);
+  for (const added of [[1], [1, 2]]) {
+    const parts = FORKS.map((length) => ({ tokenIds: [...read.slice(0, length), ...added], rows: 1 }));
+    if (model.sharing) logits.push(...(await model.sharing.forward(parts, parts.length)).flat());
+    else for (const { tokenIds } of parts) logits.push(...(await model.forward(tokenIds, 1)));
+  }
   if (architecture.diffusion) {
-    logits.push(...(await model.forward(tokens(TWO_WAY_BLOCK), TWO_WAY_BLOCK, [logits.length])));
+    logits.push(...(await model.forward([...read, ...read.slice(0, TWO_WAY_BLOCK)], TWO_WAY_BLOCK, [read.length])));
   }
   return logits;
 }

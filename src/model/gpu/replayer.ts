@@ -2,6 +2,7 @@ import { type InferenceSession, Tensor } from 'onnxruntime-web/webgpu';
 import { PASS_SIZES } from '../../decoding/pass-times.ts';
 import type { Architecture } from '../checkpoint/config.ts';
 import { copyRows, type PassInputs } from '../runtime/session.ts';
+import type { CacheTensors } from './cache.ts';
 import { storageBuffer } from './device.ts';
 import { readBack } from './read-back.ts';
 
@@ -45,11 +46,7 @@ export class Replayer {
     this.#firstId += MOST_ROWS;
   }
 
-  async run(
-    inputs: PassInputs,
-    past: Record<string, Tensor>,
-    present: Record<string, Tensor>,
-  ): Promise<Float32Array[]> {
+  async run(inputs: PassInputs, { past, present }: CacheTensors): Promise<Float32Array[]> {
     const rows = inputs.wanted!.data.length;
     const feeds = { ...past };
     for (const [name, { type, data, dims }] of Object.entries(inputs)) {

@@ -8,9 +8,10 @@ import { type Attention, sameLogits, testLogits } from './known-answer.ts';
 import { openReference } from './reference.ts';
 import { GpuSession, type PassPlan } from './session.ts';
 
-const FAST: PassPlan = { mostRows: 256, replays: true };
+const FAST: PassPlan = { mostRows: 256, replays: true, batches: true };
+const UNBATCHED: PassPlan = { ...FAST, batches: false };
 /** From 32 rows on, onnxruntime takes another attention kernel, which is the one that adapters have got wrong. */
-const CAUTIOUS: PassPlan = { mostRows: 31, replays: false };
+const CAUTIOUS: PassPlan = { mostRows: 31, replays: false, batches: false };
 
 /** onnxruntime on the GPU. Nothing else may be called until a check has found a way to run that kind of model right. */
 export class GpuRuntime implements Runtime {
@@ -50,12 +51,16 @@ export class GpuRuntime implements Runtime {
       }
     }
     const fastFault = await Promise.race([faultWith(FAST), this.#refusal]);
-    const fault = fastFault && (await faultWith(CAUTIOUS));
+    const longFault = fastFault && (await faultWith(UNBATCHED));
+    const fault = longFault && (await faultWith(CAUTIOUS));
     if (fault) throw new ModelError('device', `The GPU ${fault}.`);
-    this.#plan = fastFault ? CAUTIOUS : FAST;
+    this.#plan = longFault ? CAUTIOUS : fastFault ? UNBATCHED : FAST;
+    const limit = longFault
+      ? `in passes of up to ${CAUTIOUS.mostRows} rows, without replay`
+      : 'for one sequence at a time';
     const finding = fastFault
-      ? `right only in passes of up to ${CAUTIOUS.mostRows} rows, without replay. Otherwise the GPU ${fastFault}`
-      : 'right, also in long passes';
+      ? `right only ${limit}. Otherwise the GPU ${longFault ?? fastFault}`
+      : 'right, also in long passes and batches';
 
     this.device = await deviceInUse();
     this.facts = { ...describeDevice(this.device), 'Known answer': finding };
@@ -73,9 +78,10 @@ export class GpuRuntime implements Runtime {
   async open(source: SessionSource): Promise<Session> {
     const session = await GpuSession.open(source, this.#plan);
     const run = session.run.bind(session);
-    session.run = (inputs) =>
-      run(inputs).catch((error) => {
-        this.#fail(withoutSourcePlace(error));
+    session.run = (slices) =>
+      run(slices).catch((error) => {
+        // A batch for which there was no memory has harmed nothing.
+        if (!(error instanceof RangeError)) this.#fail(withoutSourcePlace(error));
         throw error;
       });
     return session;

@@ -42,6 +42,12 @@ interface Graph {
   output: MessageInitShape<typeof ValueInfoProtoSchema>[];
 }
 
+export interface BuiltGraph {
+  bytes: Uint8Array;
+  inputs: string[];
+  outputs: string[];
+}
+
 /** Writes an ONNX graph. Values are their names. An operator of onnxruntime's own is written `ms.QuickGelu`. */
 export class GraphBuilder {
   readonly #graph: Graph = { node: [], initializer: [], input: [], output: [] };
@@ -132,13 +138,17 @@ export class GraphBuilder {
     maker.output![maker.output!.indexOf(value)] = name;
   }
 
-  toBytes(): Uint8Array {
+  build(): BuiltGraph {
     const opsetImport = [
       { domain: '', version: 21n },
       { domain: 'com.microsoft', version: 1n },
     ];
     const graph = { name: 'decoder', ...this.#graph };
-    return toBinary(ModelProtoSchema, create(ModelProtoSchema, { irVersion: 10n, opsetImport, graph }));
+    return {
+      bytes: toBinary(ModelProtoSchema, create(ModelProtoSchema, { irVersion: 10n, opsetImport, graph })),
+      inputs: graph.input.map(({ name }) => name!),
+      outputs: graph.output.map(({ name }) => name!),
+    };
   }
 }
 

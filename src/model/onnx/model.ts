@@ -1,7 +1,8 @@
+import { sharedLength } from '../../common/lists.ts';
 import { createQueue } from '../../common/queue.ts';
 import type { Model } from '../../decoding/model.ts';
 import type { ModelInfo } from '../info.ts';
-import { checkLogits, checkTokenIds, sharedLength } from '../runtime/passes.ts';
+import { checkLogits, checkTokenIds } from '../runtime/passes.ts';
 import { type OnnxSession, reasonOf } from './session.ts';
 
 /** An exported graph as the decoder's model. With `passLength` 1, each row is the last of a pass of its own. */

@@ -1,110 +1,116 @@
 import { createQueue } from '../../common/queue.ts';
-import type { Model } from '../../decoding/model.ts';
+import type { Model, Part, Sharing } from '../../decoding/model.ts';
 import type { Architecture } from '../checkpoint/config.ts';
-import { SPARE_ROWS } from '../graph/decoder.ts';
 import type { ModelInfo } from '../info.ts';
 import type { EmbeddingLookUp } from '../weights/embeddings.ts';
-import { checkLogits, checkTokenIds, sharedLength } from './passes.ts';
-import type { Input, Session } from './session.ts';
+import { type CacheKey, CachePool, type Slot } from './cache-pool.ts';
+import { checkLogits, checkTokenIds } from './passes.ts';
+import type { Session, Slice } from './session.ts';
 
-const SMALLEST_CACHE = 2048;
+/** A part of a pass, with the slot that holds its beginning. */
+interface Placed extends Part {
+  slot: Slot;
+  blockStarts: readonly number[];
+}
 
-/** What a position's keys and values depend on, besides the positions before it: its token, or its whole block. */
-type CacheKey = number | string;
-
-/** A session with a record of which tokens its cache holds, so that a pass reads only what is new. */
+/** A session with a record of which tokens its caches hold, so that a pass reads only what is new. */
 export class CachedModel implements Model {
   readonly info: ModelInfo;
   readonly passLength: number;
+  readonly sharing: Sharing | undefined;
   readonly #session: Session;
-  readonly #architecture: Architecture;
+  readonly #hiddenSize: number;
   readonly #lookUp: EmbeddingLookUp;
+  readonly #pool: CachePool;
   readonly #takeTurn = createQueue();
-  #reserved = 0;
-  #allocated = 0;
-  #cached: CacheKey[] = [];
+  /** `forget` has been called, and the pool will be emptied before the next pass. One may be under way. */
+  #isForgotten = false;
 
   constructor(info: ModelInfo, architecture: Architecture, session: Session, lookUp: EmbeddingLookUp) {
     this.info = info;
     this.passLength = session.mostRows;
-    this.#architecture = architecture;
+    this.#hiddenSize = architecture.hiddenSize;
     this.#session = session;
     this.#lookUp = lookUp;
+    this.#pool = new CachePool(session, architecture);
+    if (session.sharing === 'none') return;
+    this.sharing = {
+      isRagged: session.sharing === 'ragged',
+      room: (lengths) => this.#pool.room(lengths),
+      forward: (parts, sequences) =>
+        this.#inTurn(parts, async () => {
+          const slots = await this.#pool.place(
+            parts.map(({ tokenIds }) => [...tokenIds]),
+            sequences,
+          );
+          return this.#pass(parts.map((part, index) => ({ ...part, slot: slots[index]!, blockStarts: [] })));
+        }),
+    };
   }
 
   reserve(length: number): void {
-    const capacity = Math.min(2 ** Math.ceil(Math.log2(Math.max(length, SMALLEST_CACHE))), this.info.contextLength);
-    if (capacity <= this.#reserved) return;
-    this.#reserved = capacity;
-    this.forget();
+    this.#pool.reserve(length);
   }
 
   cachedLength(tokenIds: readonly number[], blockStarts: readonly number[] = []): number {
-    return sharedLength(cacheKeys(tokenIds, blockStarts), this.#cached);
+    return this.#isForgotten ? 0 : this.#pool.cachedLength(cacheKeys(tokenIds, blockStarts));
   }
 
-  /** Passes take turns, so a paused run can share the model with other work. */
   forward(tokenIds: readonly number[], rows: number, blockStarts: readonly number[] = []): Promise<Float32Array[]> {
-    return this.#takeTurn(() => this.#pass(tokenIds, rows, blockStarts));
+    return this.#inTurn([{ tokenIds, rows }], async () => {
+      const slot = await this.#pool.placeAlone(cacheKeys(tokenIds, blockStarts));
+      return (await this.#pass([{ tokenIds, rows, blockStarts, slot }]))[0]!;
+    });
   }
 
   forget(): void {
-    this.#cached = [];
+    this.#isForgotten = true;
+    void this.#takeTurn(() => {
+      this.#pool.forget();
+      this.#isForgotten = false;
+    });
   }
 
-  async #pass(tokenIds: readonly number[], rows: number, blockStarts: readonly number[]): Promise<Float32Array[]> {
-    checkTokenIds(tokenIds, this.info.vocabSize);
-    this.reserve(tokenIds.length);
-    if (this.#allocated < this.#reserved) {
-      const capacity = this.#reserved;
-      this.forget();
-      // If there is no memory for this cache, a shorter run can still ask for a smaller one.
-      this.#reserved = this.#allocated = 0;
-      this.#session.allocateCache(capacity + SPARE_ROWS);
-      this.#reserved = this.#allocated = capacity;
-    }
-    const { hiddenSize, diffusion } = this.#architecture;
-    const wantedRows = Math.max(rows, 1);
-    const twoWay = blockStarts.length > 0;
-    const cached = this.cachedLength(tokenIds, blockStarts);
-    const past =
-      blockStarts.at(-1) ?? Math.max(Math.min(cached, tokenIds.length - wantedRows), tokenIds.length - this.passLength);
-    // Callers catch up pass by pass, but other work may have taken the cache since.
-    if (cached < past) await this.#pass(tokenIds.slice(0, past), 0, blockStarts.slice(0, -1));
-
-    const fresh = tokenIds.slice(past);
-    // Padding comes after causal rows, which never look ahead, and is overwritten by the next pass.
-    const padded = twoWay ? fresh.length : this.#session.paddedRows(fresh.length);
-    const wanted = Array.from({ length: wantedRows }, (_, row) => fresh.length - wantedRows + row);
-    const integers = (values: number[]): Input => ({
-      type: 'int32',
-      data: Int32Array.from(values),
-      dims: [values.length],
+  /** Passes take turns, so a paused run can share the model with other work. */
+  #inTurn<Result>(parts: readonly Part[], pass: () => Promise<Result>): Promise<Result> {
+    return this.#takeTurn(() => {
+      for (const { tokenIds } of parts) checkTokenIds(tokenIds, this.info.vocabSize);
+      return pass().catch((error) => {
+        // It may have run out of memory, and left anything in the caches.
+        this.#pool.forget();
+        throw error;
+      });
     });
-
-    this.#cached = this.#cached.slice(0, past);
-    const logits = await this.#session.run({
-      embeddings: { type: 'float32', data: this.#embed(fresh, padded), dims: [1, padded, hiddenSize] },
-      wanted: integers(wanted),
-      last: integers([past + padded - 1]),
-      total: integers([past + padded]),
-      ...(diffusion && {
-        first: { type: 'int64', data: BigInt64Array.of(BigInt(past)), dims: [1] },
-        twoWay: { type: 'bool', data: Uint8Array.of(+twoWay), dims: [1] },
-      }),
-    });
-    checkLogits(logits);
-    this.#cached = cacheKeys(tokenIds, blockStarts);
-    return logits.slice(0, rows);
   }
 
-  #embed(tokenIds: number[], rows: number): Float32Array {
-    const { hiddenSize } = this.#architecture;
-    const values = new Float32Array(rows * hiddenSize);
-    for (let row = 0; row < rows; row++) {
-      const id = tokenIds[Math.min(row, tokenIds.length - 1)]!;
-      this.#lookUp(id, values.subarray(row * hiddenSize, (row + 1) * hiddenSize));
+  async #pass(parts: Placed[]): Promise<Float32Array[][]> {
+    const slices: Slice[] = [];
+    for (const { tokenIds, rows, blockStarts, slot } of parts) {
+      const cached = slot.keys.length;
+      const past =
+        blockStarts.at(-1) ??
+        Math.max(Math.min(cached, tokenIds.length - Math.max(rows, 1)), tokenIds.length - this.passLength);
+      // Callers catch up pass by pass, but other work may have taken the cache since.
+      if (cached < past) {
+        await this.#pass([{ tokenIds: tokenIds.slice(0, past), rows: 0, blockStarts: blockStarts.slice(0, -1), slot }]);
+      }
+      const embeddings = this.#embed(tokenIds.slice(past));
+      const isTwoWay = blockStarts.length > 0;
+      slices.push({ cache: slot.cache!, past, embeddings, rows: tokenIds.length - past, wanted: rows, isTwoWay });
     }
+    const logits = await this.#session.run(slices);
+    for (const [index, { tokenIds, rows, blockStarts, slot }] of parts.entries()) {
+      checkLogits(logits[index]!);
+      slot.keys = cacheKeys(tokenIds, blockStarts);
+      slot.firm = tokenIds.length - Math.max(rows - 1, 0);
+    }
+    return logits;
+  }
+
+  #embed(tokenIds: number[]): Float32Array {
+    const size = this.#hiddenSize;
+    const values = new Float32Array(tokenIds.length * size);
+    for (const [row, id] of tokenIds.entries()) this.#lookUp(id, values.subarray(row * size, (row + 1) * size));
     return values;
   }
 }

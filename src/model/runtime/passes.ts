@@ -1,10 +1,4 @@
 import { RequestError } from '../../common/failure.ts';
-/** How many leading items two lists share. */
-export function sharedLength<Item>(a: readonly Item[], b: readonly Item[]): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
-}
 
 /** Throws a `RequestError` unless there are tokens, and the model has each of them. */
 export function checkTokenIds(tokenIds: readonly number[], vocabSize: number): void {

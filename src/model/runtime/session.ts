@@ -1,3 +1,4 @@
+import type { Architecture } from '../checkpoint/config.ts';
 import type { ElementType, TensorSpec } from '../graph/builder.ts';
 import type { Layout } from '../weights/layout.ts';
 
@@ -10,7 +11,7 @@ export function withoutSourcePlace(error: unknown): string {
   return message.replace(/^.*(ERROR_MESSAGE:|was false\.)/s, '').trim();
 }
 
-/** The inputs of the decoder graph, apart from the cache. */
+/** Inputs of a graph, by name. */
 export type PassInputs = Record<string, Input>;
 
 export interface Input {
@@ -19,17 +20,76 @@ export interface Input {
   dims: number[];
 }
 
-/** The decoder graph on one backend, with a cache that each pass updates in place. */
-export interface Session {
+/** The keys and values of one sequence, which passes update in place. */
+export interface Cache {
+  /** Takes the positions from `start` up to `end` from another cache of its session. */
+  copyFrom(source: this, start: number, end: number): void;
+  free(): void;
+}
+
+/** One sequence's part of a pass. */
+export interface Slice<Kind extends Cache = Cache> {
+  cache: Kind;
+  /** How many positions of the cache come before the new tokens. */
+  past: number;
+  /** The new tokens, as a row each. */
+  embeddings: Float32Array;
+  rows: number;
+  /** How many of the last rows give logits. */
+  wanted: number;
+  isTwoWay: boolean;
+}
+
+/** The decoder on one backend. */
+export interface Session<Kind extends Cache = Cache> {
   /** The most rows of a causal pass. */
   readonly mostRows: number;
-  /** How many rows a causal pass over this many tokens is padded to. */
-  paddedRows(tokens: number): number;
-  /** Replaces the cache with an empty one that holds this many tokens. */
-  allocateCache(capacity: number): void;
-  /** The wanted rows of logits. */
-  run(inputs: PassInputs): Promise<Float32Array[]>;
+  /** What sequences can share: nothing, a batch with one new token each, or a pass with any number each. */
+  readonly sharing: 'none' | 'batch' | 'ragged';
+  /** A cache for this many tokens. The `main` one serves a sequence that runs alone. Rejects if there is no memory. */
+  createCache(capacity: number, isMain: boolean): Promise<Kind>;
+  /** The wanted rows of logits of each slice. No two have one cache. */
+  run(slices: Slice<Kind>[]): Promise<Float32Array[][]>;
 }
+
+export const integers = (values: number[]): Input => ({
+  type: 'int32',
+  data: Int32Array.from(values),
+  dims: [values.length],
+});
+
+/** Tells attention where the new tokens of a batch stand. */
+export function positionInputs(
+  { diffusion }: Architecture,
+  batch: Pick<Slice, 'past' | 'rows' | 'isTwoWay'>[],
+): PassInputs {
+  const ends = batch.map(({ past, rows }) => past + rows);
+  const { past, isTwoWay } = batch[0]!;
+  return {
+    last: integers(ends.map((end) => end - 1)),
+    total: integers([Math.max(...ends)]),
+    ...(diffusion && {
+      first: { type: 'int64', data: BigInt64Array.of(BigInt(past)), dims: [1] },
+      twoWay: { type: 'bool', data: Uint8Array.of(+isTwoWay), dims: [1] },
+    }),
+  };
+}
+
+/** All inputs of the whole decoder but the cache, for slices of equal sizes. It gives a row even if none is wanted. */
+export function decoderInputs(architecture: Architecture, batch: Slice[]): PassInputs {
+  const { rows, wanted, embeddings } = batch[0]!;
+  const data = new Float32Array(batch.length * embeddings.length);
+  for (const [index, slice] of batch.entries()) data.set(slice.embeddings, index * embeddings.length);
+  return {
+    embeddings: { type: 'float32', data, dims: [batch.length, rows, architecture.hiddenSize] },
+    wanted: integers(lastIndexes(rows, Math.max(wanted, 1))),
+    ...positionInputs(architecture, batch),
+  };
+}
+
+/** The `count` indexes before `end`. */
+export const lastIndexes = (end: number, count: number): number[] =>
+  Array.from({ length: count }, (_, index) => end - count + index);
 
 /** Gives each row a buffer of its own, so that keeping one does not keep the others. */
 export function copyRows(logits: Float32Array, vocabSize: number): Float32Array[] {
@@ -40,7 +100,6 @@ export function copyRows(logits: Float32Array, vocabSize: number): Float32Array[
 
 export interface SessionSource {
   layout: Layout;
-  graph: Uint8Array;
   tensors: Map<string, Uint8Array>;
 }
 
