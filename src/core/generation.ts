@@ -23,7 +23,10 @@ export interface RunOptions {
 export interface Generation {
   /** A question with the message that the model is given. With no model to fit, that holds the whole schema. */
   withDatabase(request: RunRequest, database: Database, engine: Engine | null): Promise<RunRequest>;
-  /** Runs a request whose settings are checked, in the caller's turn. Null if it was stopped before it began. */
+  /**
+   * Runs a request whose settings are checked, in the caller's turn. Calls that overlap share passes. Null if it was
+   * stopped before it began.
+   */
   generate(engine: Engine, request: RunRequest, options?: RunOptions): Promise<Run | null>;
 }
 
@@ -40,20 +43,15 @@ export function generationOn(sqlite: Sqlite): Generation {
       const request = database ? await withDatabase(asked, database, engine) : asked;
       if (signal?.aborted) return null;
       let run: Run | null = null;
-      const stop = (): void => engine.stop();
-      signal?.addEventListener('abort', stop);
-      try {
-        await engine.generate(request, {
-          database: database?.source,
-          paused: onBegin?.().paused,
-          onEvent(event) {
-            run = applyEvents(run, [event]);
-            onUpdate?.(run);
-          },
-        });
-      } finally {
-        signal?.removeEventListener('abort', stop);
-      }
+      await engine.generate(request, {
+        database: database?.source,
+        paused: onBegin?.().paused,
+        signal,
+        onEvent(event) {
+          run = applyEvents(run, [event]);
+          onUpdate?.(run);
+        },
+      });
       return run;
     },
   };

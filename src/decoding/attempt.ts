@@ -2,6 +2,7 @@ import { BlockLoop } from './block-loop.ts';
 import { Chooser } from './chooser.ts';
 import type { RunContext } from './context.ts';
 import { Guide } from './guide.ts';
+import type { TokenSource } from './source.ts';
 import type { AttemptStart } from './start.ts';
 import { checkStops, hasFired, isStopToken } from './stops/rules.ts';
 import type { Reading } from './task.ts';
@@ -26,7 +27,7 @@ export async function* runAttempt(
     label: (id) => tokenizer.label(id),
     encode: (text) => tokenizer.encodeContinuation(text),
   });
-  const source =
+  const source: TokenSource =
     settings.mode === 'block'
       ? new BlockLoop(context, chooser, given)
       : new TokenLoop(context, chooser, given, new Guide(context, chooser, restart));
@@ -80,6 +81,7 @@ export async function* runAttempt(
     }
     if (!reading.stops.some(hasFired)) keep = watcher.finish?.(text.slice(0, keep), stopReason) ?? keep;
   } finally {
+    source.dispose?.();
     watcher.dispose?.();
   }
 

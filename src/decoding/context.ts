@@ -16,3 +16,15 @@ export interface RunContext {
   /** The labels of those of these tokens that the trace does not hold yet. */
   newLabels(ids: Iterable<number>): Record<number, string>;
 }
+
+export function labeller(tokenizer: Tokenizer): RunContext['newLabels'] {
+  const labelled = new Set<number>();
+  return (ids) => {
+    const labels: Record<number, string> = {};
+    for (const id of ids) {
+      if (!labelled.has(id)) labels[id] = tokenizer.label(id);
+      labelled.add(id);
+    }
+    return labels;
+  };
+}

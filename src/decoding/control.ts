@@ -3,7 +3,8 @@ export class Control {
   #stopped = false;
   /** How many more tokens may be chosen before the run holds. */
   #allowance: number;
-  #wake: (() => void) | undefined;
+  /** While the run holds. Its votes wait here together, and a step lets a token of each through. */
+  #hold: { since: number; end: PromiseWithResolvers<void> } | undefined;
   #origin = performance.now();
 
   constructor(paused = false) {
@@ -16,7 +17,12 @@ export class Control {
 
   /** Since the run began, without pauses. */
   get elapsedMs(): number {
-    return performance.now() - this.#origin;
+    return (this.#hold?.since ?? performance.now()) - this.#origin;
+  }
+
+  /** For a run that has waited for its place. */
+  restartClock(): void {
+    this.#origin = performance.now();
   }
 
   pause(): void {
@@ -34,23 +40,24 @@ export class Control {
 
   stop(): void {
     this.#stopped = true;
-    this.#wake?.();
+    this.resume();
   }
 
   /** Resolves when the next token may be chosen, or the run is stopped. */
   async nextTurn(): Promise<void> {
-    const since = performance.now();
-    while (this.#allowance === 0 && !this.#stopped) {
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
+    if (this.#allowance > 0 || this.#stopped) this.#allowance--;
+    else {
+      this.#hold ??= { since: performance.now(), end: Promise.withResolvers() };
+      await this.#hold.end.promise;
     }
-    this.#origin += performance.now() - since;
-    this.#allowance--;
   }
 
   #allow(tokens: number): void {
     this.#allowance = tokens;
-    this.#wake?.();
+    if (!this.#hold) return;
+    this.#allowance--;
+    this.#origin += performance.now() - this.#hold.since;
+    this.#hold.end.resolve();
+    this.#hold = undefined;
   }
 }

@@ -1,9 +1,15 @@
+import { sharedLength, sum } from '../common/lists.ts';
+import { type Draft, draftAlone, draftShared, LONGEST_DRAFT } from './draft-length.ts';
 import { Drafter, type Guesser } from './drafter.ts';
-import type { Model } from './model.ts';
-import { PASS_SIZES, PassTimes } from './pass-times.ts';
+import type { Model, Part } from './model.ts';
+import { PassTimes } from './pass-times.ts';
+import { Scheduler, type Seat } from './scheduler.ts';
+import { SharingCosts } from './sharing-costs.ts';
 
 const REMEMBERED_BYTES = 40 * 2 ** 20;
-const LONGEST_DRAFT = PASS_SIZES.at(-1)! - 1;
+/** A sequence waits for the next pass if another reads this much of its prompt in this one. */
+const WORTH_WAITING = 8;
+const NO_DRAFT: Draft = { ids: [], expected: 0 };
 
 export interface Prediction {
   logits: Float32Array;
@@ -11,10 +17,32 @@ export interface Prediction {
   remembered: boolean;
 }
 
+/** What is asked: the row after `sequence`. */
+export interface Query {
+  seat: Seat;
+  sequence: readonly number[];
+  /** Tokens that are known to follow. */
+  upcoming?: readonly number[];
+  /** If not, nothing is drafted, and the row is never one from an earlier pass. */
+  speculate: boolean;
+  guesser?: Guesser;
+}
+
+/** A query's part in a pass, which ends with its draft. With no `rows`, it only catches up on the sequence. */
+interface Planned extends Part {
+  /** The first drafts, and the others ask the same. */
+  queries: Query[];
+  unread: number;
+  draft: Draft;
+}
+
+/** The row, or how many tokens have been read on the way to it. */
+type Progress = Prediction | number;
+
 /**
  * Gives the logits after a sequence with as few model passes as it can. A pass also reads a draft of what may follow,
  * and every row is remembered by its sequence. So the loop still goes one token at a time, and a right draft, a retry
- * or a rerun simply finds its row waiting.
+ * or a rerun simply finds its row waiting. Loops that ask at the same time share passes, and need not know it.
  */
 export class Predictor {
   readonly model: Model;
@@ -23,64 +51,65 @@ export class Predictor {
   readonly #capacity: number;
   readonly #drafter: Drafter;
   readonly #times: PassTimes;
-  /** The rows that the last pass made for its draft, until they are asked for. */
-  readonly #unclaimed = new Set<string>();
+  readonly #costs = new SharingCosts();
+  readonly #scheduler: Scheduler<Query, Progress>;
 
-  /** `phrases` are the tokens of a text to draft from when nothing better is known. */
-  constructor(model: Model, phrases: readonly number[] = [], times = new PassTimes()) {
+  /** `phrases` are the tokens of a text to draft from when nothing better is known. `nextTask` lets messages in. */
+  constructor(
+    model: Model,
+    phrases: readonly number[] = [],
+    times = new PassTimes(),
+    nextTask = async (): Promise<void> => {},
+  ) {
     this.model = model;
     this.#times = times;
     this.#drafter = new Drafter(phrases);
     this.#capacity = Math.max(LONGEST_DRAFT + 1, Math.floor(REMEMBERED_BYTES / (4 * model.info.vocabSize)));
+    const room = (lengths: number[]): number => this.#costs.bestCount(model.sharing?.room(lengths) ?? 1);
+    this.#scheduler = new Scheduler({ room, pass: (queries, sequences) => this.#pass(queries, sequences) }, nextTask);
   }
 
-  /**
-   * Yields the number of tokens read after each pass that only catches up, and returns the row after `sequence`.
-   * `upcoming` are tokens known to follow. With `speculate` off, the row always comes from a pass of its own.
-   */
-  async *rowAfter(
-    sequence: readonly number[],
-    upcoming: readonly number[],
-    speculate: boolean,
-    guesser?: Guesser,
-  ): AsyncGenerator<number, Prediction> {
-    const key = sequence.join();
-    const remembered = speculate ? this.#rows.get(key) : undefined;
-    if (remembered) {
-      this.#unclaimed.delete(key);
-      this.#remember(key, remembered);
-      return { logits: remembered, remembered: true };
-    }
+  /** A sequence needs a seat to ask from, and must `leave` it at its end, since passes wait for it. */
+  join(control: Seat['control']): Seat {
+    return this.#scheduler.join(control);
+  }
 
-    const { model } = this;
-    model.reserve(sequence.length + LONGEST_DRAFT);
-    let read = model.cachedLength(sequence);
-    while (sequence.length - read > model.passLength) {
-      read += model.passLength;
-      await model.forward(sequence.slice(0, read), 0);
-      yield read;
+  leave(seat: Seat): void {
+    this.#scheduler.leave(seat);
+  }
+
+  /** Yields the number of tokens read after each pass that only catches up. Null if the seat's run is stopped. */
+  async *rowAfter(query: Query): AsyncGenerator<number, Prediction | null> {
+    query.seat.length = query.sequence.length;
+    this.#scheduler.touch(query.seat);
+    for (;;) {
+      const progress = query.seat.control.stopped ? null : (this.#recall(query) ?? (await this.#scheduler.ask(query)));
+      if (typeof progress !== 'number') return progress;
+      yield progress;
     }
-    const unread = Math.max(1, sequence.length - read);
-    const pass = (draft: readonly number[]): Promise<Float32Array[]> => {
-      const forward = (): Promise<Float32Array[]> => model.forward([...sequence, ...draft], draft.length + 1);
-      return unread === 1 ? this.#times.time(draft.length + 1, forward) : forward();
+  }
+
+  /** The same for several sequences at once, without drafts. */
+  async *rowsAfter(
+    sequences: readonly (readonly number[])[],
+    control: Seat['control'],
+  ): AsyncGenerator<number, Float32Array[] | null> {
+    const rows: Float32Array[] = [];
+    const ask = async (sequence: readonly number[], seat: Seat): Promise<Progress | null> => {
+      seat.length = sequence.length;
+      return this.#scheduler.ask({ seat, sequence, speculate: false }).finally(() => this.leave(seat));
     };
-    if (!speculate) return { logits: (await pass([]))[0]!, remembered: false };
-
-    const room = Math.min(LONGEST_DRAFT, model.passLength - unread, model.info.contextLength - sequence.length);
-    const draft = upcoming.length > 0 ? upcoming.slice(0, room) : await this.#draft(sequence, room, guesser);
-    const rows = await pass(draft);
-
-    for (const rejected of this.#unclaimed) this.#rows.delete(rejected);
-    this.#unclaimed.clear();
-    this.#remember(key, rows[0]!);
-    draft.reduce((before, id, index) => {
-      const drafted = `${before},${id}`;
-      if (!this.#rows.has(drafted)) this.#unclaimed.add(drafted);
-      this.#remember(drafted, rows[index + 1]!);
-      return drafted;
-    }, key);
-    return { logits: rows[0]!, remembered: false };
+    for (;;) {
+      const open = [...sequences.keys()].filter((index) => !rows[index]);
+      if (open.length === 0) return rows;
+      const seats = open.map(() => this.join(control));
+      const answers = await Promise.all(open.map((index, at) => ask(sequences[index]!, seats[at]!)));
+      for (const [at, answer] of answers.entries()) {
+        if (answer === null) return null;
+        if (typeof answer === 'number') yield answer;
+        else rows[open[at]!] = answer.logits;
+      }
+    }
   }
 
   /** Lets later drafts draw on a finished attempt, whose answer begins at index `from`. */
@@ -95,35 +124,109 @@ export class Predictor {
     this.#drafter.forget();
   }
 
-  /**
-   * The draft that promises the most tokens for its time, unless a size whose cost is in doubt might beat it. Forced
-   * text at its start is drafted whatever it costs.
-   */
-  async #draft(sequence: readonly number[], room: number, guesser?: Guesser): Promise<number[]> {
-    const times = this.#times;
-    const isTimed = !times.isInDoubt(1);
-    let cost = times.cost(1) ?? 1;
-    const draft: number[] = [];
-    let forced = 0;
-    let expected = 1;
-    let survival = 1;
-    let best = { length: 0, rate: 1 / cost };
-    for await (const { id, chance, isForced } of this.#drafter.guesses(sequence, guesser)) {
-      survival *= chance;
-      if (draft.length === room || survival < 0.03) break;
-      if (isForced && forced === draft.length) forced++;
-      else if (!isTimed) break;
-      const rows = draft.push(id) + 1;
-      expected += survival;
-      if (!isTimed || !PASS_SIZES.includes(rows)) continue;
-      // At best it costs no more than the size below. The smallest is tried first, since it risks least.
-      if (times.isInDoubt(rows) && expected / cost > best.rate && forced < draft.length) return draft;
-      const known = times.cost(rows);
-      if (known === undefined) continue;
-      cost = known;
-      if (expected / cost > best.rate) best = { length: draft.length, rate: expected / cost };
+  async #pass(queries: Query[], sequences: number): Promise<Map<Query, Progress>> {
+    const answers = new Map<Query, Progress>();
+    // Another sequence may have come the same way while these waited.
+    for (const query of queries) {
+      const recalled = this.#recall(query);
+      if (recalled) answers.set(query, recalled);
     }
-    return draft.slice(0, Math.max(best.length, forced));
+    if (answers.size > 0) return answers;
+
+    const parts = await this.#plan(queries, sequences === 1);
+    const given = await this.#forward(parts, sequences);
+    for (const [index, { queries, tokenIds, draft }] of parts.entries()) {
+      const rows = given[index]!;
+      if (rows[0] && queries[0]!.speculate) this.#keep(queries[0]!, draft.ids, rows);
+      for (const query of queries)
+        answers.set(query, rows[0] ? { logits: rows[0], remembered: false } : tokenIds.length);
+    }
+    return answers;
+  }
+
+  /** Fills a pass: first the sequences that lack only a token, then prompts, and then drafts. */
+  async #plan(queries: Query[], isAlone: boolean): Promise<Planned[]> {
+    const { model } = this;
+    if (isAlone) model.reserve(queries[0]!.sequence.length + LONGEST_DRAFT);
+    const behind = queries.map((query) => ({
+      query,
+      unread: Math.max(1, query.sequence.length - model.cachedLength(query.sequence)),
+    }));
+    const parts: Planned[] = [];
+    let left = model.passLength;
+    for (const { query, unread } of behind.sort((a, b) => a.unread - b.unread)) {
+      const { sequence } = query;
+      const read = sequence.length - unread;
+      const common = parts.map(({ tokenIds }) => sharedLength(tokenIds, sequence));
+      const twin = parts.find(
+        ({ tokenIds, rows }, at) => rows > 0 && common[at] === Math.max(sequence.length, tokenIds.length),
+      );
+      if (twin) twin.queries.push(query);
+      if (twin || left === 0 || Math.max(...common) >= read + WORTH_WAITING) continue;
+      const taken = Math.min(unread, left);
+      parts.push({
+        queries: [query],
+        tokenIds: sequence.slice(0, read + taken),
+        rows: +(taken === unread),
+        unread: taken,
+        draft: NO_DRAFT,
+      });
+      left -= taken;
+    }
+    for (const part of parts) {
+      if (part.rows === 0) continue;
+      const fairShare = Math.floor(this.#capacity / parts.length) - 1;
+      const room = Math.min(LONGEST_DRAFT, left, fairShare, model.info.contextLength - part.tokenIds.length);
+      part.draft = await this.#draft(part.queries[0]!, room, isAlone);
+      part.tokenIds = [...part.tokenIds, ...part.draft.ids];
+      part.rows += part.draft.ids.length;
+      left -= part.draft.ids.length;
+    }
+    return parts;
+  }
+
+  async #draft({ sequence, upcoming = [], speculate, guesser }: Query, room: number, isAlone: boolean): Promise<Draft> {
+    if (!speculate) return NO_DRAFT;
+    if (upcoming.length > 0) return { ids: upcoming.slice(0, room), expected: Math.min(upcoming.length, room) };
+    const guesses = this.#drafter.guesses(sequence, guesser);
+    if (isAlone) return { ids: await draftAlone(guesses, room, this.#times), expected: 0 };
+    return this.model.sharing!.isRagged ? draftShared(guesses, room, this.#costs.leastChance) : NO_DRAFT;
+  }
+
+  #forward(parts: Planned[], sequences: number): Promise<Float32Array[][]> {
+    const { model } = this;
+    const load = {
+      sequences: parts.length,
+      rows: sum(parts.map(({ unread, draft }) => unread + draft.ids.length)),
+      promptRows: sum(parts.map(({ unread }) => unread - 1)),
+      tokens: sum(parts.map(({ draft }) => 1 + draft.expected)),
+    };
+    if (sequences > 1) return this.#costs.time(load, () => model.sharing!.forward(parts, sequences));
+    const { tokenIds, rows } = parts[0]!;
+    const alone = async (): Promise<Float32Array[][]> => [await model.forward(tokenIds, rows)];
+    return this.#costs.time(load, () => (rows > 0 && load.promptRows === 0 ? this.#times.time(rows, alone) : alone()));
+  }
+
+  #recall({ seat, sequence, speculate }: Query): Prediction | undefined {
+    const key = sequence.join();
+    const logits = speculate ? this.#rows.get(key) : undefined;
+    if (!logits) return undefined;
+    seat.unclaimed.delete(key);
+    this.#remember(key, logits);
+    return { logits, remembered: true };
+  }
+
+  /** Remembers the rows of a pass, in place of those that the sequence's last draft made in vain. */
+  #keep({ seat: { unclaimed }, sequence }: Query, draft: readonly number[], rows: Float32Array[]): void {
+    for (const rejected of unclaimed) this.#rows.delete(rejected);
+    unclaimed.clear();
+    let key = sequence.join();
+    this.#remember(key, rows[0]!);
+    for (const [index, id] of draft.entries()) {
+      key += `,${id}`;
+      if (!this.#rows.has(key)) unclaimed.add(key);
+      this.#remember(key, rows[index + 1]!);
+    }
   }
 
   #remember(key: string, row: Float32Array): void {

@@ -1,6 +1,5 @@
 import { checkAbilities } from './abilities.ts';
-import type { RunContext } from './context.ts';
-import type { Tokenizer } from './model.ts';
+import { labeller, type RunContext } from './context.ts';
 import { encodePrompt } from './prompt.ts';
 import { markPrompt } from './prompt-marks.ts';
 import { warningsAbout } from './prompt-warnings.ts';
@@ -62,16 +61,4 @@ export async function* runRequest(request: RunRequest, setup: Setup): AsyncGener
   const usedRetry = search.retried || !(answer.end.verdict.valid || control.stopped);
   const outcome = { finalAttempt: answer.number, usedRetry, elapsedMs: control.elapsedMs, ...counted };
   yield { type: 'finish', outcome };
-}
-
-function labeller(tokenizer: Tokenizer): RunContext['newLabels'] {
-  const labelled = new Set<number>();
-  return (ids) => {
-    const labels: Record<number, string> = {};
-    for (const id of ids) {
-      if (!labelled.has(id)) labels[id] = tokenizer.label(id);
-      labelled.add(id);
-    }
-    return labels;
-  };
 }

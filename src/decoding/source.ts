@@ -16,4 +16,5 @@ export interface TokenSource {
    * while the model is thinking.
    */
   next(sequence: readonly number[], text: string | null): AsyncGenerator<TraceEvent, ChosenToken | null>;
+  dispose?(): void;
 }

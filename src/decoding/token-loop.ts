@@ -4,6 +4,7 @@ import type { RunContext } from './context.ts';
 import { type Guesser, likeliest } from './drafter.ts';
 import type { Guide } from './guide.ts';
 import { Ranking } from './ranking.ts';
+import type { Seat } from './scheduler.ts';
 import type { ChosenToken, TokenSource } from './source.ts';
 import type { TraceEvent } from './trace.ts';
 
@@ -15,6 +16,7 @@ export class TokenLoop implements TokenSource {
   readonly #given: readonly number[];
   readonly #guide: Guide;
   readonly #follower: ConstraintFollower | undefined;
+  #seat: Seat | undefined;
 
   constructor(context: RunContext, chooser: Chooser, given: readonly number[], guide: Guide) {
     this.#context = context;
@@ -31,19 +33,22 @@ export class TokenLoop implements TokenSource {
     if (upcoming.length === 0) await control.nextTurn();
 
     const guess: Guesser = (draft, chances) => this.#follower!.guess([...answer, ...draft], chances);
-    const progress = predictor.rowAfter(
+    this.#seat ??= predictor.join(control);
+    const progress = predictor.rowAfter({
+      seat: this.#seat,
       sequence,
       upcoming,
-      settings.speculation,
-      task.grammar?.isEnforced ? guess : likeliest,
-    );
-    while (!control.stopped) {
+      speculate: settings.speculation,
+      guesser: task.grammar?.isEnforced ? guess : likeliest,
+    });
+    for (;;) {
       const { done, value } = await progress.next();
       if (!done) {
         this.passes++;
         yield { type: 'prompt', read: Math.min(value, promptIds.length) };
         continue;
       }
+      if (!value) return null;
       if (!value.remembered) this.passes++;
       if (sequence.length === promptIds.length) yield { type: 'prompt', read: promptIds.length };
       const raw = new Ranking(value.logits);
@@ -54,6 +59,9 @@ export class TokenLoop implements TokenSource {
       const row = this.#chooser.store(raw, choice, allowed);
       return { ...choice, row, pass: this.passes, ...(pressureOn && { pressure: pressureOn(choice) }) };
     }
-    return null;
+  }
+
+  dispose(): void {
+    if (this.#seat) this.#context.predictor.leave(this.#seat);
   }
 }

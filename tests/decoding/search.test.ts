@@ -175,8 +175,9 @@ describe('a vote', () => {
     const control = new Control();
     const onEvent = (event) => event.type === 'attempt' && event.ballot === 3 && control.stop();
     const stopped = await writeSql(answers, votes, { control, onEvent });
-    expect(stopped.attempts).toHaveLength(3);
-    expect(stopped.outcome.vote.flatMap(({ attempts }) => attempts).sort()).toEqual([1, 2]);
+    const finished = stopped.attempts.filter(({ end }) => end.stopReason !== 'user').map(({ number }) => number);
+    expect(finished).toEqual([1, 2]);
+    expect(stopped.outcome.vote.flatMap(({ attempts }) => attempts).sort()).toEqual(finished);
   });
 });
 

@@ -46,9 +46,15 @@ export async function replay(cases, phrases, curve, speculate) {
   const predictor = new Predictor(model, phrases, new PassTimes(() => now));
   for (const { prompt, answer } of cases) {
     predictor.forget();
+    const seat = predictor.join({ stopped: false });
     for (let written = 0; written < answer.length; written++) {
-      for await (const _ of predictor.rowAfter([...prompt, ...answer.slice(0, written)], [], speculate));
+      for await (const _ of predictor.rowAfter({
+        seat,
+        sequence: [...prompt, ...answer.slice(0, written)],
+        speculate,
+      }));
     }
+    predictor.leave(seat);
   }
   return now;
 }

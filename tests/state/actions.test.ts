@@ -56,10 +56,12 @@ function load(onRun = (_number) => {}) {
     forget() {},
     step: () => control.step(),
     stop: () => control.stop(),
-    async generate(request, { onEvent, paused }) {
-      control = new Control(paused);
+    async generate(request, { onEvent, paused, signal }) {
+      const own = new Control(paused);
+      control = own;
+      signal?.addEventListener('abort', () => own.stop());
       onRun(++runs);
-      for await (const event of runRequest(request, { ...setup, task: textTask(request.prompt), control }))
+      for await (const event of runRequest(request, { ...setup, task: textTask(request.prompt), control: own }))
         onEvent(event);
     },
   };

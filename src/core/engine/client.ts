@@ -28,6 +28,8 @@ export interface RunHooks {
   database?: Source | undefined;
   /** Holds the run before the first token that the model chooses. */
   paused?: boolean | undefined;
+  /** Stops this run, and no other. */
+  signal?: AbortSignal | undefined;
 }
 
 /** A run that goes on for this long after a stop is stuck. */
@@ -44,7 +46,8 @@ export class Engine {
   readonly #supervisor: Supervisor<EngineService>;
   #ended: { reason: unknown } | undefined;
   #info!: ModelInfo;
-  #run: (RunHooks & { stuck?: ReturnType<typeof setTimeout> }) | undefined;
+  readonly #runs = new Map<number, RunHooks & { stuck?: ReturnType<typeof setTimeout> }>();
+  #runCount = 0;
   #onMeasured: EngineHost['onMeasured'] = () => false;
   #onFailure: LoadHooks['onFailure'];
 
@@ -91,7 +94,7 @@ export class Engine {
   ) {
     const host: EngineHost = {
       onProgress,
-      onEvent: (event) => this.#run?.onEvent(event),
+      onEvent: (run, event) => this.#runs.get(run)?.onEvent(event),
       onMeasured: (done) => this.#onMeasured(done),
       onLost: (fault, message) => this.#fail(new ModelError(fault, message)),
       openInterpreter: () => sandbox.open().then((port) => transfer(port, [port])),
@@ -109,15 +112,19 @@ export class Engine {
     return this.#info;
   }
 
-  /** Decodes a request whose settings are already checked. One run at a time. */
+  /** Decodes a request whose settings are already checked. Runs that overlap share passes, and are steered together. */
   async generate(request: RunRequest, hooks: RunHooks): Promise<void> {
-    if (this.#run) throw new Error('A run is still going. Stop it first.');
-    this.#run = { ...hooks };
+    const { paused = false, database, signal } = hooks;
+    const run = ++this.#runCount;
+    const stop = (): void => this.#stop([run]);
+    this.#runs.set(run, { ...hooks });
+    signal?.addEventListener('abort', stop);
     try {
-      await this.#useModel((service) => service.generate(request, hooks.paused ?? false, hooks.database));
+      await this.#useModel((service) => service.generate(run, request, paused, database));
     } finally {
-      clearTimeout(this.#run.stuck);
-      this.#run = undefined;
+      signal?.removeEventListener('abort', stop);
+      clearTimeout(this.#runs.get(run)!.stuck);
+      this.#runs.delete(run);
     }
   }
 
@@ -134,10 +141,9 @@ export class Engine {
     this.#steer('step');
   }
 
-  /** Ends the run after the pass that is under way. */
+  /** Ends every run after the pass that is under way. */
   stop(): void {
-    this.#steer('stop');
-    if (this.#run) this.#run.stuck ??= setTimeout(() => this.#fail(crash('it no longer answers')), LONGEST_STOP_MS);
+    this.#stop([...this.#runs.keys()]);
   }
 
   /** Asks the model where `settings` first leave this attempt. A newer search or run rejects it with an `AbortError`. */
@@ -183,9 +189,16 @@ export class Engine {
     this.#end(new DOMException('The model was unloaded.', 'AbortError'));
   }
 
-  /** If the worker has died, the run itself is told. */
-  #steer(action: Parameters<EngineService['steer']>[0]): void {
-    this.#ask((service) => service.steer(action)).catch(() => {});
+  #stop(runs: number[]): void {
+    this.#steer('stop', runs);
+    for (const run of runs) {
+      this.#runs.get(run)!.stuck ??= setTimeout(() => this.#fail(crash('it no longer answers')), LONGEST_STOP_MS);
+    }
+  }
+
+  /** If the worker has died, the runs themselves are told. */
+  #steer(action: Parameters<EngineService['steer']>[0], runs = [...this.#runs.keys()]): void {
+    this.#ask((service) => service.steer(action, runs)).catch(() => {});
   }
 
   #fail(error: ModelError): ModelError {

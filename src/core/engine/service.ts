@@ -18,6 +18,7 @@ import { createPython, type Python } from '../python.ts';
 import { type Endpoint, expose, type Remote, transfer, wrap } from '../rpc.ts';
 import { refereeOn } from '../sqlite/referee.ts';
 import { SqlWorker } from '../sqlite/sql-worker.ts';
+import { Admission } from './admission.ts';
 import { deviceReport } from './device-report.ts';
 import { readLogits } from './logits.ts';
 import { tokensFor } from './vocabulary.ts';
@@ -25,7 +26,7 @@ import { tokensFor } from './vocabulary.ts';
 /** What the worker calls on the main thread. */
 export interface EngineHost {
   onProgress(progress: LoadProgress): void;
-  onEvent(event: TraceEvent): void;
+  onEvent(run: number, event: TraceEvent): void;
   /** Hears the share of a measurement that is done, and says whether to go on. */
   onMeasured(done: number): boolean;
   /** The model can no longer run. */
@@ -52,13 +53,15 @@ export class EngineService<Place = unknown> {
   readonly python: Python;
   readonly #sqlite: SqlWorker;
   readonly #constraints: ConstraintWorker;
-  /** A run is waiting for its task, which may take long to compile a constraint. */
-  #isPreparing = false;
   readonly #platform: EnginePlatform<Place>;
   readonly #host: Remote<EngineHost>;
   #loaded!: LoadedModel;
   #predictor!: Predictor;
-  #run = new Control();
+  /** The runs that are under way or wait for their place, by the client's numbers. */
+  readonly #runs = new Map<number, Control>();
+  /** Those that wait for their task, which may take long to compile a constraint. */
+  readonly #preparing = new Set<Control>();
+  readonly #admission = new Admission();
   /** Counts jobs, so that a search can tell when a newer one has begun. */
   #latestJob = 0;
 
@@ -82,33 +85,37 @@ export class EngineService<Place = unknown> {
         onProgress: throttled((progress) => this.#host.onProgress(progress)),
         onLost: ({ fault, message }) => this.#host.onLost(fault, message),
       });
-      this.#predictor = new Predictor(this.#loaded.model, this.#loaded.tokenizer.encode(phrases));
-      return this.#loaded.model.info;
+      const { model, tokenizer } = this.#loaded;
+      this.#predictor = new Predictor(model, tokenizer.encode(phrases), undefined, this.#platform.nextTask);
+      return model.info;
     } catch (error) {
       if (error instanceof ModelError) throw error;
       throw new ModelError('runtime', `The model could not be started: ${messageOf(error)}`);
     }
   }
 
-  async generate(request: RunRequest, paused: boolean, database?: Source): Promise<void> {
+  /** Runs that overlap share passes. One that is stopped before it begins has no events. */
+  async generate(run: number, request: RunRequest, paused: boolean, database?: Source): Promise<void> {
     this.#latestJob++;
     const control = new Control(paused);
-    this.#run = control;
+    this.#runs.set(run, control);
     if (database) this.#sqlite.warmUp();
-    this.#isPreparing = true;
-    const setup = await this.#setup(request, database)
-      .catch((error) => (control.stopped && error.name === 'AbortError' ? null : Promise.reject(error)))
-      .finally(() => (this.#isPreparing = false));
-    if (!setup) return;
-    for await (const event of runRequest(request, { ...setup, control })) {
-      void this.#host.onEvent(event);
-      await this.#platform.nextTask();
-    }
+    const canShare = !!this.#loaded.model.sharing && request.settings.mode === 'token';
+    const decode = async (): Promise<void> => {
+      const setup = control.stopped ? null : await this.#prepare(request, database, control);
+      if (!setup) return;
+      for await (const event of runRequest(request, { ...setup, control })) {
+        void this.#host.onEvent(run, event);
+        await this.#platform.nextTask();
+      }
+    };
+    await this.#admission.run(canShare, decode).finally(() => this.#runs.delete(run));
   }
 
-  steer(action: 'pause' | 'resume' | 'step' | 'stop'): void {
-    this.#run[action]();
-    if (action === 'stop' && this.#isPreparing) this.#constraints.close();
+  steer(action: 'pause' | 'resume' | 'step' | 'stop', runs: number[]): void {
+    for (const run of runs) this.#runs.get(run)?.[action]();
+    const isWanted = [...this.#runs.values()].some(({ stopped }) => !stopped);
+    if (this.#preparing.size > 0 && !isWanted) this.#constraints.close();
   }
 
   async findDivergence(
@@ -161,6 +168,19 @@ export class EngineService<Place = unknown> {
 
   forget(): void {
     this.#predictor.forget();
+  }
+
+  /** Null if a stop has cut it short. */
+  #prepare(
+    request: RunRequest,
+    database: Source | undefined,
+    control: Control,
+  ): Promise<Omit<Setup, 'control'> | null> {
+    control.restartClock();
+    this.#preparing.add(control);
+    return this.#setup(request, database)
+      .catch((error) => (control.stopped && error.name === 'AbortError' ? null : Promise.reject(error)))
+      .finally(() => this.#preparing.delete(control));
   }
 
   async #setup(request: RunRequest, database: Source | undefined): Promise<Omit<Setup, 'control'>> {

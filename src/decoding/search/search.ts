@@ -1,7 +1,8 @@
 import { type Finished, runAttempt } from '../attempt.ts';
-import type { RunContext } from '../context.ts';
+import { labeller, type RunContext } from '../context.ts';
 import type { AttemptStart } from '../start.ts';
 import { type Branch, failsTests, type TraceEvent, type Verdict } from '../trace.ts';
+import { inOrder } from './in-order.ts';
 import { ladder } from './ladder.ts';
 import { repair } from './repair.ts';
 import { rewind } from './rewind.ts';
@@ -9,6 +10,15 @@ import type { Failure, Retry, Strategy } from './strategy.ts';
 
 /** After a failed attempt, the first of these that offers a retry makes the next. */
 const STRATEGIES = [repair, rewind, ladder];
+
+type Start = Omit<AttemptStart, 'number'>;
+
+/** The search for one answer. */
+interface Answer extends Pick<Failure, 'attempts' | 'settlesForValid'> {
+  first: Start;
+  /** How its next attempt begins, if it gets one. */
+  next: Start | undefined;
+}
 
 /** Makes the attempts of a run, and numbers them. */
 export class Search {
@@ -28,28 +38,46 @@ export class Search {
   }
 
   /** Makes attempts until one passes or no strategy has another, and returns the best. */
-  async *answer(first: Omit<AttemptStart, 'number'>): AsyncGenerator<TraceEvent, Finished> {
-    const { control } = this.#context;
-    const ballot = first.ballot && { ballot: first.ballot };
-    const attempts: Finished[] = [];
-    let start = first;
-    // A fresh attempt would undo a branch, so failed tests do not start one.
-    let settlesForValid = !!first.given?.length;
-    for (;;) {
-      const attempt = yield* runAttempt(this.#context, { ...start, ...ballot, number: this.#number++ });
-      attempts.push(attempt);
-      const best = attempts.reduce((best, next) => (isBetter(next, best) ? next : best));
-      const { verdict } = attempt.end;
-      if ((verdict.valid && !failsTests(verdict)) || control.stopped) return best;
+  async *answer(first: Start): AsyncGenerator<TraceEvent, Finished> {
+    return (yield* this.answers([first]))[0]!;
+  }
 
-      const given = pinnedIn(attempts[0]!, this.#isForced, first.given);
-      const hasValid = best.end.verdict.valid;
-      const retry = await this.#retry({ failed: attempt, attempts, hasValid, settlesForValid, pinned: given.length });
-      if (!retry || control.stopped) return best;
-      settlesForValid ||= !!retry.settlesForValid;
-      start = { rung: retry.rung, given, ...(retry.restart && { restart: retry.restart }) };
-      this.retried = true;
+  /**
+   * The same for several answers, in rounds: their first attempts at once, then the retries of those that failed, and so
+   * on. So an attempt's number, which its draws go by, does not depend on which of them is faster.
+   */
+  async *answers(firsts: Start[]): AsyncGenerator<TraceEvent, Finished[]> {
+    // A fresh attempt would undo a branch, so failed tests do not start one.
+    const answers = firsts.map(
+      (first): Answer => ({ first, next: first, attempts: [], settlesForValid: !!first.given?.length }),
+    );
+    for (let open = answers; open.length > 0; open = open.filter(({ next }) => next)) {
+      const round = open.map(({ first: { ballot }, next }, index) =>
+        // Their events come out later than they are made, so each brings its own labels.
+        runAttempt(
+          { ...this.#context, ...(index > 0 && { newLabels: labeller(this.#context.tokenizer) }) },
+          { ...next!, ...(ballot && { ballot }), number: this.#number++ },
+        ),
+      );
+      for (const [index, attempt] of (yield* inOrder(round)).entries()) {
+        open[index]!.attempts.push(attempt);
+        open[index]!.next = await this.#nextStart(open[index]!, attempt);
+      }
+      if (this.#context.control.stopped) break;
+      this.retried ||= open.some(({ next }) => next);
     }
+    return answers.map(({ attempts }) => bestOf(attempts));
+  }
+
+  async #nextStart(answer: Answer, attempt: Finished): Promise<Start | undefined> {
+    const { first, attempts, settlesForValid } = answer;
+    const { verdict } = attempt.end;
+    if ((verdict.valid && !failsTests(verdict)) || this.#context.control.stopped) return undefined;
+    const given = pinnedIn(attempts[0]!, this.#isForced, first.given);
+    const hasValid = bestOf(attempts).end.verdict.valid;
+    const retry = await this.#retry({ failed: attempt, attempts, hasValid, settlesForValid, pinned: given.length });
+    answer.settlesForValid ||= !!retry?.settlesForValid;
+    return retry && { rung: retry.rung, given, ...(retry.restart && { restart: retry.restart }) };
   }
 
   async #retry(failure: Failure): Promise<Retry | undefined> {
@@ -65,6 +93,9 @@ export class Search {
 function pinnedIn({ steps }: Finished, isForced: boolean, given: readonly number[] = []): readonly number[] {
   return isForced ? given : given.slice(0, steps.findLastIndex(({ changedBy }) => changedBy === 'user') + 1);
 }
+
+const bestOf = (attempts: Finished[]): Finished =>
+  attempts.reduce((best, next) => (isBetter(next, best) ? next : best));
 
 /** Of valid attempts, the one that passes more tests. Of others, the more complete, and then the longer. */
 function isBetter(attempt: Finished, than: Finished): boolean {

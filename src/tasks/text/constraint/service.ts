@@ -2,13 +2,12 @@ import type { CompiledGrammar, GrammarCompiler, GrammarMatcher } from '@mlc-ai/w
 import { xxhash128 } from 'hash-wasm';
 import { LRUCache } from 'lru-cache';
 import type { Allowed } from '../../../decoding/grammar.ts';
+import { MOST_SEQUENCES } from '../../../decoding/scheduler.ts';
 import type { Constraint } from '../../../decoding/trace.ts';
 import type { Breach, Use } from './constraint.ts';
 import { grammarOf } from './grammar.ts';
 import { findBreach } from './verdict.ts';
 import { loadXGrammar } from './xgrammar.ts';
-
-const KEPT_GRAMMARS = 4;
 
 interface Compiled {
   grammar: CompiledGrammar;
@@ -22,7 +21,7 @@ interface Compiled {
 export class ConstraintService {
   #compiler: GrammarCompiler | undefined;
   readonly #compiled = new LRUCache<string, Compiled>({
-    max: KEPT_GRAMMARS,
+    max: MOST_SEQUENCES,
     dispose({ grammar, matcher }) {
       matcher.dispose();
       grammar.dispose();
