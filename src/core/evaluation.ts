@@ -25,7 +25,7 @@ export interface Evaluator {
   createJob(engine: Engine, plan: Pick<Job, 'set' | 'variants' | 'share'>, databases: Resolved): Promise<Job>;
   /** Whether this is the model that the job was begun with. */
   canResume(engine: Engine, job: Job): Promise<boolean>;
-  /** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and loses only the present turn. */
+  /** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and loses only the runs under way. */
   run(engine: Engine, job: Job, known: TaskRecords, hooks: JobHooks): Promise<void>;
 }
 
@@ -46,18 +46,14 @@ export function createEvaluator({
   function run(engine: Engine, job: Job, known: TaskRecords, { databaseFor, ...hooks }: JobHooks): Promise<void> {
     const { signal } = hooks;
 
-    async function decode(request: RunRequest): Promise<Run> {
+    async function decode(request: RunRequest): Promise<Run | null> {
       const database = request.task === 'sql' ? await databaseFor(request.database ?? '') : undefined;
-      const run = await generate(engine, request, { database, signal });
-      // A run that was stopped ends like any other, but its answer is not the variant's.
-      signal.throwIfAborted();
-      return run!;
+      return generate(engine, request, { database, signal });
     }
 
     async function scoreQuery(database = '', pred: string, gold: string): Promise<Score> {
       const databases = new Map([[database, await databaseFor(database)]]);
-      const [score] = await sqlite.score([{ line: 1, database, pred, gold }], databases, {}, { signal });
-      signal.throwIfAborted();
+      const [score] = await sqlite.score([{ line: 1, database, pred, gold }], databases, {});
       return score!;
     }
 

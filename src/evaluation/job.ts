@@ -54,6 +54,7 @@ export interface Result extends Grade {
   retries: number;
   /** Over all attempts, without those that a rewind copied. */
   tokens: number;
+  /** Its share of the time of the runs that it shared passes with, which goes by their tokens. */
   seconds: number;
 }
 
@@ -68,14 +69,17 @@ export interface TaskRecord {
 /** Records by the index of their task. A task that has not been reached has none. */
 export type TaskRecords = ReadonlyMap<number, TaskRecord>;
 
-/** One variant on a few tasks. Its runs are kept or lost together, so that each is timed with the same work behind it. */
-export interface Turn {
+/** One variant's run on one task, by their indexes. */
+export interface Entry {
+  task: number;
   variant: number;
-  tasks: number[];
 }
 
-/** SQL rounds are longer, since each variant reads the schema again at the start of one. */
-const ROUND_SIZE = { python: 4, sql: 10, text: 4 };
+/** Runs that are started together, and share passes. */
+export type Turn = Entry[];
+
+/** The most tasks of a round. SQL rounds are longer, since each variant reads the schema again at the start of one. */
+const ROUND_SIZE = { python: 16, sql: 32, text: 16 };
 
 /** The only way from a task to a run. It is given no key, so none can leak. */
 export function requestFor(question: Question, { settings }: Variant): RunRequest {
@@ -83,8 +87,8 @@ export function requestFor(question: Question, { settings }: Variant): RunReques
 }
 
 /**
- * The order of work: rounds of a few tasks on one database, in which the variants take turns to go first. When they
- * share their work, a round is one task.
+ * The order of work: rounds of tasks on one database, in which the variants take turns to go first. When they share
+ * their work, a round is one turn.
  */
 export function turnsOf({ set, variants, share }: Job): Turn[] {
   const groups = new Map<string, number[]>();
@@ -93,23 +97,26 @@ export function turnsOf({ set, variants, share }: Job): Turn[] {
     if (!groups.get(name)?.push(index)) groups.set(name, [index]);
   }
   const rounds = [...groups.values()].flatMap((group) => {
-    const size = share ? 1 : ROUND_SIZE[set.tasks[group[0]!]!.question.task];
-    return Array.from({ length: Math.ceil(group.length / size) }, (_, at) => group.slice(at * size, (at + 1) * size));
+    const count = Math.ceil(group.length / ROUND_SIZE[set.tasks[group[0]!]!.question.task]);
+    const edge = (round: number): number => Math.round((round * group.length) / count);
+    return Array.from({ length: count }, (_, round) => group.slice(edge(round), edge(round + 1)));
   });
   return rounds.flatMap((tasks, round) =>
-    variants.map((_, place) => ({ variant: (place + (share ? 0 : round)) % variants.length, tasks })),
+    share
+      ? [tasks.flatMap((task) => variants.map((_, variant) => ({ task, variant })))]
+      : variants.map((_, place) => tasks.map((task) => ({ task, variant: (place + round) % variants.length }))),
   );
 }
 
-/** The turns that are still to run. */
+/** What is still to run. */
 export function turnsLeft(job: Job, rows: TaskRecords): Turn[] {
-  const isOpen = (row: TaskRecord | undefined, variant: number): boolean => !row?.fault && !row?.results[variant];
-  return turnsOf(job).filter(({ variant, tasks }) => tasks.some((task) => isOpen(rows.get(task), variant)));
+  const isOpen = ({ task, variant }: Entry): boolean => !rows.get(task)?.fault && !rows.get(task)?.results[variant];
+  return turnsOf(job)
+    .map((turn) => turn.filter(isOpen))
+    .filter((turn) => turn.length > 0);
 }
 
-export function runsIn(turns: Turn[]): number {
-  return turns.reduce((sum, { tasks }) => sum + tasks.length, 0);
-}
+export const runsIn = (turns: Turn[]): number => turns.flat().length;
 
 /** The tasks that count: sound ones that every variant has answered. So all figures are paired at all times. */
 export function pairedRows({ set, variants }: Job, rows: TaskRecords): { task: EvalTask; results: Result[] }[] {

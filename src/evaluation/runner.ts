@@ -1,7 +1,9 @@
 import { RequestError } from '../common/failure.ts';
+import { allOrFirstError } from '../common/queue.ts';
 import type { Run, RunRequest, Verdict } from '../decoding/trace.ts';
 import { answerOf } from '../decoding/trace.ts';
 import {
+  type Entry,
   type Grade,
   type Job,
   type Result,
@@ -27,8 +29,8 @@ export interface Grader {
 /** The model, while the runner has it to itself. */
 export interface Decoder {
   forget(): Promise<void>;
-  /** Throws a `RequestError` if the prompt does not fit. */
-  decode(request: RunRequest): Promise<Run>;
+  /** Calls may overlap. Throws a `RequestError` if the prompt does not fit, and gives null if stopped before it began. */
+  decode(request: RunRequest): Promise<Run | null>;
 }
 
 /** What a job is run with. */
@@ -37,57 +39,100 @@ export interface JobContext {
   withModel<Value>(work: (decoder: Decoder) => Promise<Value>): Promise<Value>;
   /** Makes a run that is not measured, so that the first one that is does not pay for starting things up. */
   warmUp(request: RunRequest): Promise<void>;
-  /** Told before each run, with how many are left, that one included. */
+  /** Told of the oldest run under way whenever one ends, with how many are left, that one included. */
   onRun(task: number, variant: number, left: number): void;
-  /** Takes the rows that a finished turn has changed. */
+  /** Takes the rows that a turn has changed. */
   onTurn(changed: TaskRecords): Promise<void>;
   signal: AbortSignal;
 }
 
-/** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and loses only the present turn. */
+/** After a pause, the answers that were finished are still graded for this long. The rest are made again. */
+const GRADING_AFTER_PAUSE_MS = 2000;
+
+/** A finished run, as far as grading needs it. */
+interface Answer extends Entry {
+  cost: Omit<Result, keyof Grade>;
+  verdict: Verdict;
+}
+
+/** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and loses only the runs under way. */
 export async function runJob(job: Job, known: TaskRecords, context: JobContext): Promise<void> {
+  const { grader, signal } = context;
   const rows = new Map(known);
   const turns = turnsLeft(job, rows);
   let left = runsIn(turns);
+  const rowOf = (task: number): TaskRecord => rows.get(task) ?? { results: job.variants.map(() => undefined) };
+  const requestOf = ({ task, variant }: Entry): RunRequest =>
+    requestFor(job.set.tasks[task]!.question, job.variants[variant]!);
 
-  async function runTurn({ variant, tasks }: Turn, decoder: Decoder): Promise<void> {
-    if (!job.share) await decoder.forget();
-    for (const index of tasks) {
-      context.signal.throwIfAborted();
-      context.onRun(index, variant, left--);
-      rows.set(index, await answer(index, variant, decoder));
-    }
-  }
-
-  async function answer(index: number, variant: number, decoder: Decoder): Promise<TaskRecord> {
-    const task = job.set.tasks[index]!;
-    const row = rows.get(index) ?? { results: job.variants.map(() => undefined) };
-    if (row.fault) return row;
+  /** Leaves out a task that is known to be broken, or that the work shows to be. */
+  async function attempt(task: number, work: () => Promise<void>): Promise<void> {
     try {
-      if (!rows.has(index)) await context.grader.vet(task);
-      const run = await decoder.decode(requestFor(task.question, job.variants[variant]!));
-      // A run that was stopped ends like any other, but its answer is not the variant's.
-      context.signal.throwIfAborted();
-      const cost = measure(run);
-      // Equal JSON texts need not be equally valid: the budget may have cut off one of them.
-      const twin = task.question.task !== 'text' && row.results.find((result) => result?.output === cost.output);
-      const grade = twin || (await context.grader.grade(task, cost.output, finalVerdict(run)));
-      return { results: row.results.with(variant, { ...grade, ...cost }) };
+      if (!rowOf(task).fault) await work();
     } catch (error) {
-      if (error instanceof TaskFault || error instanceof RequestError) {
-        return { ...row, fault: error.message };
-      }
-      throw error;
+      if (!(error instanceof TaskFault || error instanceof RequestError)) throw error;
+      rows.set(task, { ...rowOf(task), fault: error.message });
     }
   }
 
-  const [first] = turns;
-  if (first && !job.share) {
-    await context.warmUp(requestFor(job.set.tasks[first.tasks[0]!]!.question, job.variants[first.variant]!));
+  async function vet(turn: Turn): Promise<void> {
+    for (const { task } of turn) {
+      signal.throwIfAborted();
+      if (!rows.has(task)) await attempt(task, async () => grader.vet(job.set.tasks[task]!));
+      rows.set(task, rowOf(task));
+    }
   }
+
+  async function decode(turn: Turn, decoder: Decoder): Promise<Answer[]> {
+    if (!job.share) await decoder.forget();
+    const [answers, open, start] = [new Map<Entry, Answer>(), [...turn], performance.now()];
+    let tokens = 0;
+    const decodeOne = async (entry: Entry): Promise<void> => {
+      await attempt(entry.task, async () => {
+        const run = await decoder.decode(requestOf(entry));
+        if (!run) return;
+        const cost = { ...measure(run), seconds: 0 };
+        tokens += cost.tokens;
+        // A run that was stopped ends like any other, but its answer is not the variant's.
+        if (!signal.aborted) answers.set(entry, { ...entry, cost, verdict: finalVerdict(run) });
+      });
+      open.splice(open.indexOf(entry), 1);
+      left--;
+      if (open[0] && !signal.aborted) context.onRun(open[0].task, open[0].variant, left);
+    };
+    await allOrFirstError(turn.map(decodeOne));
+    const seconds = (performance.now() - start) / 1000;
+    for (const { cost } of answers.values()) cost.seconds = (seconds * cost.tokens) / Math.max(tokens, 1);
+    return turn.flatMap((entry) => answers.get(entry) ?? []);
+  }
+
+  async function grade(answers: Answer[]): Promise<void> {
+    let deadline: number | undefined;
+    for (const { task: index, variant, cost, verdict } of answers) {
+      if (signal.aborted) deadline ??= performance.now() + GRADING_AFTER_PAUSE_MS;
+      if (deadline && performance.now() > deadline) return;
+      await attempt(index, async () => {
+        const [task, { results }] = [job.set.tasks[index]!, rowOf(index)];
+        // Equal JSON texts need not be equally valid: the budget may have cut off one of them.
+        const twin = task.question.task !== 'text' && results.find((result) => result?.output === cost.output);
+        const given = twin || (await grader.grade(task, cost.output, verdict));
+        rows.set(index, { results: results.with(variant, { ...given, ...cost }) });
+      });
+    }
+  }
+
+  if (turns[0] && !job.share) await context.warmUp(requestOf(turns[0][0]!));
   for (const turn of turns) {
-    await context.withModel((decoder) => runTurn(turn, decoder));
-    await context.onTurn(new Map(turn.tasks.map((index) => [index, rows.get(index)!])));
+    context.onRun(turn[0]!.task, turn[0]!.variant, left);
+    await vet(turn);
+    const answers = await context.withModel((decoder) => decode(turn, decoder));
+    try {
+      await grade(answers);
+    } finally {
+      const changed = turn.map(({ task }) => [task, rowOf(task)] as const);
+      await context.onTurn(new Map(changed.filter(([, { fault, results }]) => fault || results.some(Boolean))));
+    }
+    signal.throwIfAborted();
   }
 }
 
@@ -96,12 +141,11 @@ function finalVerdict(run: Run): Verdict {
 }
 
 /** A finished run's answer, and what it cost. */
-export function measure(run: Run): Omit<Result, keyof Grade> {
-  const { attempts, outcome } = run;
+export function measure(run: Run): Pick<Result, 'output' | 'retries' | 'tokens'> {
+  const { attempts } = run;
   return {
     output: finalVerdict(run).output,
     retries: attempts.length - new Set(attempts.map(({ ballot }) => ballot)).size,
     tokens: attempts.reduce((sum, { steps, rewind }) => sum + Math.max(0, steps.length - (rewind?.index ?? 0)), 0),
-    seconds: outcome!.elapsedMs / 1000,
   };
 }

@@ -172,12 +172,16 @@ describe('a vote', () => {
   test('leaves out queries that fail, and ends when the user stops it', async () => {
     const { outcome } = await writeSql({ 'SELECT| oops': 3, 'SELECT| 1': 2 }, votes);
     expect(outcome.vote.map(({ summary }) => summary)).toEqual(['1 row: 1']);
-    const control = new Control();
-    const onEvent = (event) => event.type === 'attempt' && event.ballot === 3 && control.stop();
-    const stopped = await writeSql(answers, votes, { control, onEvent });
-    const finished = stopped.attempts.filter(({ end }) => end.stopReason !== 'user').map(({ number }) => number);
-    expect(finished).toEqual([1, 2]);
-    expect(stopped.outcome.vote.flatMap(({ attempts }) => attempts).sort()).toEqual(finished);
+    const counts = [];
+    for (const stopAt of ['attempt', 'step', 'end']) {
+      const control = new Control();
+      const onEvent = ({ type }) => type === stopAt && control.stop();
+      const stopped = await writeSql(answers, { ...votes, speculation: false }, { control, onEvent });
+      const finished = stopped.attempts.filter(({ end }) => end.stopReason !== 'user').map(({ number }) => number);
+      expect(stopped.outcome.vote.flatMap(({ attempts }) => attempts).sort()).toEqual(finished);
+      counts.push(finished.length);
+    }
+    expect([counts[0], counts[1] < 9, counts[2] > 0]).toEqual([0, true, true]);
   });
 });
 

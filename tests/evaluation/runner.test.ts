@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import Papa from 'papaparse';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { RequestError } from '../../src/common/failure.ts';
+import { createQueue } from '../../src/common/queue.ts';
 import { createGrader } from '../../src/evaluation/grader.ts';
 import { isSameJobModel, turnsOf } from '../../src/evaluation/job.ts';
 import { answersCsv, reportOf } from '../../src/evaluation/report.ts';
@@ -33,19 +34,29 @@ const attempt = (number, tokens, more = {}) => ({
   ...more,
 });
 
-/** A model whose time shows how many runs it has made since it last forgot. Only `recommended` is right, on even tasks. */
+/** A model that takes a second for a run, and ten after it has forgotten. Only `recommended` is right, on even tasks. */
 async function run(job, { known = new Map(), abortAt = Infinity, grader = {}, decode, failure } = {}) {
-  const [rows, requests, controller] = [new Map(known), [], new AbortController()];
-  let warmth = 100;
+  const [rows, requests, controller, inTurn] = [new Map(known), [], new AbortController(), createQueue()];
+  let [now, open, mostOpen] = [0, 0, 0];
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  let isCold = false;
   const decoder = {
-    forget: async () => (warmth = 0),
-    async decode(request) {
-      if (requests.push(request) === abortAt) controller.abort();
-      decode?.(request);
-      const right = request.settings.max_retries > 1 && request.prompt % 2 === 0;
-      const output = controller.signal.aborted ? 'cut' : right ? 'right' : '=wrong';
-      const attempts = [attempt(1, 3, { end: { verdict: { output } } })];
-      return { attempts, outcome: { finalAttempt: 1, elapsedMs: 1000 * ++warmth } };
+    forget: async () => (isCold = true),
+    decode(request) {
+      mostOpen = Math.max(mostOpen, ++open);
+      return inTurn(async () => {
+        await new Promise(setImmediate);
+        open--;
+        if (controller.signal.aborted) return null;
+        if (requests.push(request) === abortAt) controller.abort();
+        decode?.(request);
+        now += isCold ? 10_000 : 1000;
+        isCold = false;
+        const right = request.settings.max_retries > 1 && request.prompt % 2 === 0;
+        const output = controller.signal.aborted ? 'cut' : right ? 'right' : '=wrong';
+        const attempts = [attempt(1, request.prompt === '1' ? 6 : 3, { end: { verdict: { output } } })];
+        return { attempts, outcome: { finalAttempt: 1 } };
+      });
     },
   };
   const error = await runJob(job, known, {
@@ -56,8 +67,9 @@ async function run(job, { known = new Map(), abortAt = Infinity, grader = {}, de
     onRun() {},
     onTurn: (changed) => changed.forEach((row, task) => void rows.set(task, row)),
   }).catch((thrown) => thrown);
+  clock.mockRestore();
   expect(error).toBe(failure ?? controller.signal.reason);
-  return { rows, requests, report: reportOf(job, rows) };
+  return { rows, requests, mostOpen, report: reportOf(job, rows) };
 }
 
 test('nothing that grades an answer reaches a run, in any format', async () => {
@@ -75,17 +87,15 @@ test('nothing that grades an answer reaches a run, in any format', async () => {
 });
 
 test('rounds keep to one database, and the variants take turns to go first', () => {
-  expect(turnsOf(jobOf(questions('abab')))).toEqual([
-    { variant: 0, tasks: [0, 2] },
-    { variant: 1, tasks: [0, 2] },
-    { variant: 1, tasks: [1, 3] },
-    { variant: 0, tasks: [1, 3] },
-  ]);
+  const spelt = (turn) => turn.map(({ task, variant }) => 'xy'[variant] + task).join(' ');
+  expect(turnsOf(jobOf(questions('abab'))).map(spelt)).toEqual(['x0 x2', 'y0 y2', 'y1 y3', 'x1 x3']);
+  expect(turnsOf(jobOf(questions('a'.repeat(34)))).map(({ length }) => length)).toEqual([17, 17, 17, 17]);
 });
 
-test('every variant meets a task with the same work behind it', async () => {
-  const { rows, report } = await run(jobOf(questions('a'.repeat(12))));
-  const expected = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 1, 2].map((seconds) => [seconds, seconds]);
+test("a variant's runs of a round go at once, and share its time by their tokens", async () => {
+  const { rows, report, mostOpen } = await run(jobOf(questions('a'.repeat(12))));
+  expect(mostOpen).toBe(12);
+  const expected = [...rows.keys()].map((task) => Array(2).fill(expect.closeTo((21 * (task === 1 ? 6 : 3)) / 39)));
   expect([...rows.values()].map(({ results }) => results.map(({ seconds }) => seconds))).toEqual(expected);
   expect(report.variants[1]).toMatchObject({
     figures: { right: { value: 0.5, difference: { value: 0.5 } }, seconds: { ratio: { value: 1 } } },
@@ -93,25 +103,26 @@ test('every variant meets a task with the same work behind it', async () => {
   });
 });
 
-test('sharing runs the variants back to back without forgetting, and reports no times', async () => {
-  const { requests, rows, report } = await run(jobOf(questions('aa'), true));
+test('sharing runs the variants at once without forgetting, and reports no times', async () => {
+  const { requests, rows, report, mostOpen } = await run(jobOf(questions('aa'), true));
   expect(requests.map(({ prompt }) => prompt)).toEqual(['0', '0', '1', '1']);
-  expect(rows.get(1).results[1].seconds).toBe(104);
+  expect([mostOpen, rows.get(1).results[1].seconds]).toEqual([4, expect.closeTo(4 / 3)]);
   expect(report.variants[0].figures).not.toHaveProperty('seconds');
   expect(report.answers.map(({ seconds }) => seconds)).toEqual([null, null, null, null]);
 });
 
-test('a pause anywhere leaves paired results, and going on gives what one go gives, times included', async () => {
-  const databases = fc.array(fc.constantFrom('a', 'a', 'b'), { minLength: 1, maxLength: 25, size: 'max' });
+test('a pause anywhere keeps the finished answers, and going on gives what one go gives', async () => {
+  const databases = fc.array(fc.constantFrom('a', 'a', 'b'), { minLength: 1, maxLength: 50, size: 'max' });
   const property = fc.asyncProperty(databases, fc.nat(), async (names, place) => {
     const job = jobOf(questions(names));
     const whole = await run(job);
     const paused = await run(job, { abortAt: 1 + (place % whole.requests.length) });
     expect(paused.report).toMatchObject({ finished: false, answers: { length: 2 * paused.report.counted } });
-    expect(whole.report.answers).toEqual(expect.arrayContaining(paused.report.answers));
+    const untimed = ({ report }) => report.answers.map((answer) => ({ ...answer, seconds: 0 }));
+    expect(untimed(whole)).toEqual(expect.arrayContaining(untimed(paused)));
     const resumed = await run(job, { known: paused.rows });
-    expect(resumed.report).toEqual(whole.report);
-    expect(paused.requests.length + resumed.requests.length - whole.requests.length).toBeLessThanOrEqual(10);
+    expect(untimed(resumed)).toEqual(untimed(whole));
+    expect(paused.requests.length + resumed.requests.length - whole.requests.length).toBe(1);
   });
   await fc.assert(property, { seed: 3, numRuns: 40 });
 });
@@ -143,8 +154,8 @@ test('copied steps are not new tokens, and a further vote is not a retry', () =>
     attempt(2, 12, { ballot: 1, rewind: { attempt: 1, index: 7 } }),
     attempt(3, 4, { ballot: 2 }),
   ];
-  const cost = measure({ attempts, outcome: { finalAttempt: 2, elapsedMs: 1500 } });
-  expect(cost).toEqual({ output: '2', retries: 1, tokens: 19, seconds: 1.5 });
+  const cost = measure({ attempts, outcome: { finalAttempt: 2 } });
+  expect(cost).toEqual({ output: '2', retries: 1, tokens: 19 });
 });
 
 test('in the CSV, text stays text', async () => {

@@ -95,7 +95,7 @@ test('starting twice over keeps one job', async () => {
 test('a job pauses as soon as another model begins to load, which would spoil its times', async () => {
   load((number) => number === 3 && useModel.setState({ loading: { name: 'another' } }));
   await startEvaluation(PLAN);
-  expect(useEvaluation.getState().rows.size).toBe(2);
+  expect(useEvaluation.getState()).toMatchObject({ running: false, rows: { size: 0 } });
 });
 
 test('a comparison does not go on with another model', async () => {
