@@ -37,6 +37,7 @@ const COMMANDS = {
     grammar: text,
     choice: texts,
     'check-only': flag,
+    count: text,
     json: flag,
     out: text,
   },

@@ -39,7 +39,8 @@ ${NAME} run PROMPT --model MODEL
     --check-only        Masks no token, and says where the answer left the constraint
     --request FILE      In place of PROMPT: another engine's request, as JSON or a curl command (- for standard input)
     --engine NAME       Whose request it is: vllm, llama.cpp, ollama or transformers (default: by its fields)
-    --json              Prints the result of the library's generate
+    --count N           Runs N seeds together, from the setting's upwards, and prints each answer (1 to 64)
+    --json              Prints the result of the library's generate, or with --count of its sample
     --out FILE          Saves the run as FILE${RUN_FILE_EXTENSION}, which the page opens
 
 ${NAME} evaluate TASKS --model MODEL

@@ -4,7 +4,7 @@ import type { Run, RunModel } from './trace.ts';
 // One model's close token is some other word to the next. So drafts and links hold null for "the model's own".
 
 /** A run's settings, as a draft holds them. */
-export function settingsOf({ request: { settings }, model }: Run): Settings {
+export function settingsOf({ request: { settings }, model }: Pick<Run, 'request' | 'model'>): Settings {
   return settings.dllm_think_end_token_id === model.thinkEndId
     ? { ...settings, dllm_think_end_token_id: null }
     : settings;

@@ -1,5 +1,6 @@
 import type { Core } from '../core/decodescope.ts';
 import type { Engine } from '../core/engine/client.ts';
+import { sample as sampleSeeds } from '../core/sampling.ts';
 import type { ScriptHost } from '../core/scripting/api.ts';
 import { type Database, onlyOne, type Resolved } from '../core/sqlite/database.ts';
 import { type Job, otherModelText, type TaskRecord } from '../evaluation/job.ts';
@@ -76,6 +77,11 @@ export function memoryHost(core: Core): ScriptHost {
       const model = requireEngine();
       const database = request.task === 'sql' ? await databaseFor(request.database) : undefined;
       return core.takeTurn(() => core.generate(model, request, { database, signal }));
+    },
+    async sample(request, count, signal, onEnd) {
+      const model = requireEngine();
+      const database = request.task === 'sql' ? await databaseFor(request.database) : undefined;
+      await core.takeTurn(() => sampleSeeds(core, model, [request], count, { database, signal, onEnd }));
     },
     async evaluate(plan, signal) {
       const variants = variantsFor(plan, requireEngine().info);

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { folderWith, launch } from './command.ts';
 
 const { createDecodescope } = await import(/* @vite-ignore */ pathToFileURL(resolve('lib/index.js')).href);
@@ -111,4 +111,20 @@ test('a constraint is enforced or only checked, and an exported one gives the sa
   expect(checked).toMatchObject({ valid: false, attempts: [{ leftAt: 0, problem: expect.any(String) }] });
   const { request } = await decodescope.importRequest((await decodescope.exportRequest(asked, 'llama.cpp')).json);
   expect((await decodescope.generate(request)).output).toBe(enforced.output);
+});
+
+test('sample gives what generate gives for each seed', async () => {
+  const own = createDecodescope();
+  onTestFinished(() => own.close());
+  await own.loadModel('pocket', { threads: 1 });
+  const at = (seed) => ({ task: 'text', prompt: 'Hello', settings: { temperature: 2, max_new_tokens: 12, seed } });
+  const tokensOf = ({ attempts }) => attempts.map(({ tokenIds }) => tokenIds).join();
+  const { runs } = await own.sample(at(5), { count: 4 });
+  expect(new Set(runs.map(tokensOf)).size).toBeGreaterThan(1);
+  for (const [offset, run] of runs.entries()) expect(tokensOf(await own.generate(at(5 + offset)))).toBe(tokensOf(run));
+  await expect(own.sample(at(0))).rejects.toThrow('count is undefined');
+
+  const stopped = own.sample(at(0), { count: 4 });
+  own.stop();
+  await expect(stopped).rejects.toMatchObject({ name: 'AbortError' });
 });

@@ -169,3 +169,11 @@ test('--request runs a curl command under its engine, says what it ignored, and 
   const { request } = await savedIn(folder);
   expect(request).toMatchObject({ prompt: QUESTION, settings: { engine: 'llama.cpp', top_k: 40, max_new_tokens: 2 } });
 });
+
+test('--count prints an answer for each seed, and says when they cannot differ', async () => {
+  const args = ['run', QUESTION, ...POCKET, '--task', 'sql', '--set', 'seed=3', '--count'];
+  const { code, out, error } = await command(folderWith(), [...args, '2']);
+  expect([code, out]).toEqual([0, [3, 4].map((seed) => `--- seed ${seed}\nSELECT count(*) FROM products\n`).join('')]);
+  expect(error).toMatch(/every seed has the same first attempt.*Seed 4: \d+ tokens/s);
+  expect((await command(folderWith(), [...args, '65'])).error).toContain('--count is "65"');
+});

@@ -11,7 +11,7 @@ import { useModel } from '../../src/app/state/model.ts';
 import { playReplay } from '../../src/app/state/replay.ts';
 import { openSample, useDatabases } from '../../src/app/state/sql/databases.ts';
 import { runPrompt } from '../../src/app/state/steering.ts';
-import { getFocus, show } from '../../src/app/state/viewer.ts';
+import { getFocus, show, useViewer } from '../../src/app/state/viewer.ts';
 import { getDraft } from '../../src/app/state/workspace/store.ts';
 import { Control } from '../../src/decoding/control.ts';
 import { runRequest } from '../../src/decoding/run.ts';
@@ -98,10 +98,11 @@ test('a job pauses as soon as another model begins to load, which would spoil it
   expect(useEvaluation.getState()).toMatchObject({ running: false, rows: { size: 0 } });
 });
 
-test('a comparison does not go on with another model', async () => {
-  load(() => load());
+test('the columns of a comparison start together, and loading another model stops them all', async () => {
+  load((number) => number === 2 && load());
   await runComparison();
-  expect(getDraft().compared).toHaveLength(1);
+  const runs = getDraft().compared.map((id) => useViewer.getState()[id].entry.run);
+  expect(runs.map(({ attempts }) => attempts[0].end.stopReason)).toEqual(['user', 'user']);
 });
 
 test('a job on the sample opens it once, and leaves the active database alone', async () => {

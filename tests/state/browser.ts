@@ -52,6 +52,7 @@ const MODULES = [
     'model',
     'notice',
     'prompt',
+    'recall',
     'requests/importing',
     'sql/queries',
   ],

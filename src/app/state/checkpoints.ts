@@ -1,33 +1,31 @@
-import { dropRun, keep } from './history.ts';
-import { act } from './notice.ts';
-import type { Entry } from './viewer.ts';
-
 const SHORTEST_INTERVAL_MS = 3000;
 /** Packing a run takes longer as it grows, so the interval is also this many times the last packing. */
 const IDLE_RATIO = 20;
 
-/** Keeps one run in the history while it grows. */
-export class Checkpoints {
+/** Keeps one run or spread in the history while it grows. */
+export class Checkpoints<Entry> {
+  readonly #keep: (entry: Entry) => Promise<void>;
   #waiting: Entry | undefined;
   #isWriting = false;
   #isEnded = false;
   #dueAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** The first token is kept at once, and so is a run that is held. Others wait for the next checkpoint. */
-  update(entry: Entry, isHeld: boolean): void {
-    const { steps, previews } = entry.run.attempts[0]!;
-    if (steps.length === 0 && !previews) return;
+  constructor(keep: (entry: Entry) => Promise<void>) {
+    this.#keep = keep;
+  }
+
+  /** The first is kept at once, and so is a run that is held. Others wait for the next checkpoint. */
+  update(entry: Entry, isHeld = false): void {
     this.#waiting = entry;
     if (isHeld) this.#dueAt = 0;
     this.#schedule();
   }
 
-  /** Keeps the finished run, or with `discard` removes what was kept of it. */
-  end(entry: Entry, discard: boolean): void {
+  /** No checkpoint follows, so that none overwrites what the caller keeps last. */
+  end(): void {
     this.#isEnded = true;
     clearTimeout(this.#timer);
-    void act(() => (discard ? dropRun(entry.id) : keep(entry)));
   }
 
   #schedule(): void {
@@ -44,7 +42,7 @@ export class Checkpoints {
     this.#isWriting = true;
     this.#dueAt = Number.POSITIVE_INFINITY;
     // If this fails, so will keeping the finished run, which reports it.
-    await keep(entry).catch(() => {});
+    await this.#keep(entry).catch(() => {});
     const interval = Math.max(SHORTEST_INTERVAL_MS, IDLE_RATIO * (performance.now() - began));
     this.#dueAt = Math.min(this.#dueAt, performance.now() + interval);
     this.#isWriting = false;

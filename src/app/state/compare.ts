@@ -1,10 +1,10 @@
 import { ENGINE_NAMES } from '../../decoding/engines.ts';
 import type { Settings } from '../../decoding/settings.ts';
 import { rangeOf, SETTING_NAMES } from '../../tasks/settings.ts';
-import { generate } from './generation.ts';
+import { generateTogether } from './generation.ts';
 import { requireEngine } from './model.ts';
 import { hold } from './viewer.ts';
-import { ONE_ATTEMPT } from './workspace/draft.ts';
+import { type Draft, ONE_ATTEMPT } from './workspace/draft.ts';
 import {
   checkedRequest,
   draftIdOnShow,
@@ -19,27 +19,55 @@ import {
 } from './workspace/store.ts';
 import { settingsOnShow, visitOnShow } from './workspace/workspace.ts';
 
-export const FEWEST_VARIANTS = 2;
 export const MOST_VARIANTS = 4;
 
-/** Runs the prompt once for each column, in turn. Stop ends them all. */
+/** One seed needs two columns to compare. A spread has enough to show in one. */
+export const fewestVariants = ({ seeds }: Draft): number => (seeds > 1 ? 1 : 2);
+
+/** Runs the prompt for all columns together: once each, or over the seeds. Stop ends them all. */
 export async function runComparison(): Promise<void> {
-  const request = checkedRequest();
+  const asked = checkedRequest();
   const draft = draftIdOnShow();
-  const { variants, database, message } = getDraft();
-  const compared: string[] = [];
-  for (const settings of variants) {
-    const { stopped } = await generate({
-      request: { ...request, settings, ...(request.task === 'sql' && database !== null && { database }) },
-      messageEdit: message,
+  const { variants, database, message: messageEdit, seeds, gold: typed } = getDraft();
+  const requests = variants.map((settings) => ({
+    ...asked,
+    settings,
+    ...(asked.task === 'sql' && database !== null && { database }),
+  }));
+  if (seeds > 1) {
+    const [{ runSpread }, { pointerTo }] = await Promise.all([
+      import('./spread/running.ts'),
+      import('./spread/visits.ts'),
+    ]);
+    const gold = typed.question.trim() === asked.prompt.trim() ? typed.sql.trim() : undefined;
+    await runSpread({
+      requests,
+      seeds,
+      messageEdit,
+      gold,
+      onStart: (entry) => point({ spread: pointerTo(entry) }, draft),
+    });
+    return;
+  }
+  const compared: (string | null)[] = requests.map(() => null);
+  await generateTogether(
+    requests.map((request, column) => ({
+      request,
+      messageEdit,
       onStart(entry): void {
-        compared.push(entry.id);
+        compared[column] = entry.id;
         hold(entry);
         point({ compared: [...compared] }, draft);
       },
-    });
-    if (stopped) return;
-  }
+    })),
+  );
+}
+
+/** Gives a column a temperature at which seeds differ, in a step that can be undone. */
+export function raiseTemperature(column: number, temperature: number): void {
+  const { variants } = getDraft();
+  const changes = { variants: variants.with(column, { ...variants[column]!, temperature }) };
+  replace(changes, `a temperature of ${temperature}`, { isWork: true, isQuiet: true });
 }
 
 /** Runs the numbers on show under each engine's own rules and order, with the present engine first. */
@@ -66,7 +94,7 @@ function compareColumns(variants: Settings[], cause: string): Promise<void> {
   // Without a model or a prompt, nothing on the page changes.
   requireEngine();
   checkedRequest();
-  const columns = { variants, variant: 0, compared: [] };
+  const columns = { variants, variant: 0, compared: [], seeds: 1, spread: null };
   const visit = visitOnShow(useWorkspace.getState());
   if (visit) {
     // A visit belongs to its view, so its prompt has to be taken along.
@@ -96,11 +124,12 @@ export function addVariant(): void {
 }
 
 export function removeVariant(column: number): void {
-  const { variants, variant, compared } = getDraft();
+  const { variants, variant, compared, spread } = getDraft();
   const changes = {
     variants: variants.toSpliced(column, 1),
     variant: variant >= column ? Math.max(variant - 1, 0) : variant,
     compared: compared.toSpliced(column, 1),
+    spread: spread && { ...spread, columns: spread.columns.toSpliced(column, 1) },
   };
   replace(changes, 'one column fewer', { isWork: true });
 }

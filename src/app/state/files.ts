@@ -1,5 +1,5 @@
 import { newId } from '../../common/ids.ts';
-import { RUN_FILE_EXTENSION } from '../../formats/extensions.ts';
+import { RUN_FILE_EXTENSION, SPREAD_FILE_EXTENSION } from '../../formats/extensions.ts';
 import { keep } from './history.ts';
 import { loadModel } from './model.ts';
 import { notify } from './notice.ts';
@@ -12,8 +12,11 @@ import { useWorkspace } from './workspace/store.ts';
 /** Weights that cannot be loaded count too, so that loading says what is wrong with them. */
 const MODEL_FILE = /\.(safetensors|onnx|gguf)$|^(tokenizer\.json|pytorch_model.*\.bin)$/;
 
-/** Shows a saved run and adds it to the history. A file that cannot be read changes nothing. */
+const hasExtension = ({ name }: File, extension: string): boolean => name.toLowerCase().endsWith(extension);
+
+/** Shows a saved run or spread and adds it to the history. A file that cannot be read changes nothing. */
 export async function openRunFile(file: File): Promise<void> {
+  if (hasExtension(file, SPREAD_FILE_EXTENSION)) return (await import('./spread/kept.ts')).openSpreadFile(file);
   const run = await runFiles.read(file, file.name);
   const entry: Entry = { id: newId(), createdAt: Date.now(), source: 'file', run };
   notify(null);
@@ -27,12 +30,14 @@ export async function openFiles(files: File[]): Promise<void> {
     await loadModel(files);
     return;
   }
+  const runs = files.filter(
+    (file) => hasExtension(file, RUN_FILE_EXTENSION) || hasExtension(file, SPREAD_FILE_EXTENSION),
+  );
   const isForData = ['batch', 'evaluate'].includes(useWorkspace.getState().view);
-  if (files.length === 1 && !isForData && (await isRequestFile(files[0]!))) {
+  if (files.length === 1 && runs.length === 0 && !isForData && (await isRequestFile(files[0]!))) {
     announce(await importFile(files[0]!));
     return;
   }
-  const runs = files.filter(({ name }) => name.toLowerCase().endsWith(RUN_FILE_EXTENSION));
   const others = files.filter((file) => !runs.includes(file));
   if (others.length > 0) await openDataFiles(others);
   for (const file of runs) await openRunFile(file);

@@ -11,11 +11,11 @@ import { moveToTrash } from './undo/trash.ts';
 import type { Entry, Provenance } from './viewer.ts';
 
 export const MOST_RUNS = 100;
-const MOST_BYTES = 200e6;
+export const MOST_BYTES = 200e6;
 const LONGEST_TITLE = 200;
 const UNFINISHED = 'This is as far as it had come. Its tab was closed or reloaded, or is still running it';
 
-/** A run in the history. Its trace stays packed as a run file until it is opened. */
+/** A run or a spread in the history. It stays packed as a file until it is opened. */
 export interface KeptRun extends Provenance {
   task: TaskName;
   title: string;
@@ -23,6 +23,8 @@ export interface KeptRun extends Provenance {
   tokens: number;
   /** Format 1 has none, until `addMarks` has read the run. */
   mark?: Mark | 'unfinished';
+  /** Only for a spread, which has no mark: how many of its runs finished. */
+  answers?: number;
   file: Blob;
 }
 
@@ -59,21 +61,31 @@ export function keep({ run: asItIs, ...provenance }: Entry): Promise<void> {
   return change(async () => {
     const run = asItIs.outcome ? asItIs : closeBrokenRun(asItIs, UNFINISHED);
     const { steps, end } = answerOf(run)!;
-    const kept: KeptRun = {
+    await add({
       ...provenance,
       task: run.request.task,
-      title: run.request.prompt.slice(0, LONGEST_TITLE),
+      title: run.request.prompt,
       model: run.model.name,
       tokens: steps.length,
       mark: asItIs.outcome ? markOf(run.request, end!.verdict) : 'unfinished',
       file: await runFiles.write(run),
-    };
-    await store([kept]).catch((error) => {
-      throw new Error(`The browser could not keep this run in its history: ${error?.message}`);
     });
-    await makeRoomFor(kept);
   });
 }
+
+/** Adds what is packed already, or its later self. */
+export function keepPacked(kept: KeptRun): Promise<void> {
+  return change(() => add(kept));
+}
+
+async function add(kept: KeptRun): Promise<void> {
+  await store([{ ...kept, title: kept.title.slice(0, LONGEST_TITLE) }]).catch((error) => {
+    throw new Error(`The browser could not keep this ${kindOf(kept)} in its history: ${error?.message}`);
+  });
+  await makeRoomFor(kept);
+}
+
+export const kindOf = ({ answers }: KeptRun): 'run' | 'spread' => (answers === undefined ? 'run' : 'spread');
 
 function store(runs: KeptRun[]): Promise<void> {
   return setMany(
@@ -97,7 +109,7 @@ async function makeRoomFor({ id, file }: KeptRun): Promise<void> {
 
 /** Gives each run of format 1 the mark that its trace bears out. */
 export async function addMarks(): Promise<void> {
-  for (const { id, file } of useHistory.getState().runs.filter(({ mark }) => !mark)) {
+  for (const { id, file } of useHistory.getState().runs.filter((kept) => !kept.mark && kindOf(kept) === 'run')) {
     const run = await runFiles.read(file, 'This run').catch(() => null);
     const mark = run ? markOf(run.request, answerOf(run)!.end!.verdict) : 'unchecked';
     await change(async () => (await get(id, database)) && update(id, (kept) => ({ ...kept, mark }), database));
@@ -109,7 +121,8 @@ export function deleteRuns(ids: string[]): Promise<void> {
   return change(async () => {
     const runs = (await read()).filter(({ id }) => ids.includes(id));
     if (runs.length === 0) return;
-    const what = runs.length === 1 ? `The run “${runs[0]!.title.slice(0, 60)}”` : counted(runs.length, 'run');
+    const what =
+      runs.length === 1 ? `The ${kindOf(runs[0]!)} “${runs[0]!.title.slice(0, 60)}”` : counted(runs.length, 'run');
     await moveToTrash('history', runs, what, 'deleted');
     await delMany(ids, database);
   });
@@ -122,6 +135,10 @@ export function restoreRuns(runs: KeptRun[]): Promise<void> {
 /** Removes a run that a later one continues. */
 export function dropRun(id: string): Promise<void> {
   return change(() => delMany([id], database));
+}
+
+export function readKept(id: string): Promise<KeptRun | undefined> {
+  return inTurn(() => get<KeptRun>(id, database));
 }
 
 /** Unpacks a run of the history. Null if there is none with this id. */

@@ -1,9 +1,11 @@
 import { readFragment } from '../../formats/link.ts';
 import { fitSettingsOnLoad } from './controls.ts';
 import { useGeneration } from './generation.ts';
-import { addMarks, loadHistory, recall, useHistory } from './history.ts';
+import { addMarks, loadHistory, useHistory } from './history.ts';
 import { cursorOf, entryOf, findTake, loadLessons, openLesson, useLessons } from './lessons.ts';
 import { act } from './notice.ts';
+import { recallRun } from './recall.ts';
+import { keepOnlySpreads, useSpreads } from './spread/store.ts';
 import { loadSteps } from './undo/list.ts';
 import { announceSteps } from './undo/undo.ts';
 import { hold, keepOnly, useViewer } from './viewer.ts';
@@ -27,10 +29,13 @@ export async function start(): Promise<void> {
   await Promise.all([act(loadHistory), act(loadLessons)]);
 
   useWorkspace.subscribe((now, before) => String(runIdsIn(now)) !== String(runIdsIn(before)) && void loadRuns());
+  useWorkspace.subscribe(
+    (now, before) => String(spreadIdsIn(now)) !== String(spreadIdsIn(before)) && void loadSpreads(),
+  );
   // Undo, in any tab, can bring back a run that a draft still points at.
-  useHistory.subscribe(() => void loadRuns());
+  useHistory.subscribe(() => void Promise.all([loadRuns(), loadSpreads()]));
   if (IS_FIRST_VISIT && !atStart.visit) await act(() => openFirstLesson(atStart));
-  await loadRuns();
+  await Promise.all([loadRuns(), loadSpreads()]);
   void act(addMarks);
 }
 
@@ -57,8 +62,20 @@ async function loadRuns(): Promise<void> {
 async function loadRun(id: string): Promise<void> {
   const take = findTake(useLessons.getState().lessons, id)?.take;
   const { live } = useGeneration.getState();
-  const entry = live?.id === id ? live : await (take ? entryOf(take) : recall(id));
+  const entry = live?.id === id ? live : await (take ? entryOf(take) : recallRun(id));
   if (entry && !useViewer.getState()[id]) hold(entry, take && cursorOf(take));
+}
+
+function spreadIdsIn({ own, visit }: Workspace): string[] {
+  return [own, visit?.draft, visit?.parent?.draft].flatMap((draft) => draft?.spread?.id ?? []);
+}
+
+async function loadSpreads(): Promise<void> {
+  const ids = spreadIdsIn(useWorkspace.getState());
+  keepOnlySpreads(ids);
+  for (const id of ids.filter((id) => !useSpreads.getState()[id])) {
+    await act(async () => (await import('./spread/kept.ts')).loadSpread(id));
+  }
 }
 
 function followLink(): void {

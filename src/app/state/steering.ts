@@ -6,9 +6,10 @@ import type { RunModel } from '../../decoding/trace.ts';
 import { blockStartOf } from './blocks.ts';
 import { isOnOffer, shortName } from './catalogue.ts';
 import { generate, step, stop, useGeneration } from './generation.ts';
-import { keep, recall } from './history.ts';
+import { keep } from './history.ts';
 import { offerToLoad, requireEngine, useModel, wrongModelError } from './model.ts';
 import { act, RemediableError } from './notice.ts';
+import { recallRun } from './recall.ts';
 import { takeAnswer } from './sql/queries.ts';
 import { type Entry, type Focus, getFocus, positionOf, show } from './viewer.ts';
 import { cursorAtFork } from './visits.ts';
@@ -103,7 +104,7 @@ async function branch({ entry, run, attempt }: Focus, at: number, options: Branc
 export async function showBranch(id: string): Promise<void> {
   const draft = draftIdOnShow();
   const { live } = useGeneration.getState();
-  const entry = live?.id === id ? live : await recall(id);
+  const entry = live?.id === id ? live : await recallRun(id);
   if (!entry) return;
   show(entry, draft, entry === live ? {} : cursorAtFork(entry));
   takeAnswer(entry);

@@ -31,7 +31,13 @@ export function visitComparison(source: Visit['source'], entries: Entry[], more:
   const { run } = entries.at(-1)!;
   const { settings: _, preset: __, ...prompt } = changesOf(run);
   const variants = entries.map((entry) => settingsOf(entry.run));
-  const columns = { variants, variant: variants.length - 1, compared: entries.map(({ id }) => id) };
+  const columns = {
+    variants,
+    variant: variants.length - 1,
+    seeds: 1,
+    spread: null,
+    compared: entries.map(({ id }) => id),
+  };
   for (const entry of entries) hold(entry);
   startVisit(source, { view: 'compare', task: run.request.task }, { ...prompt, ...columns, ...more });
 }
@@ -44,7 +50,7 @@ export function visitRequest(source: Visit['source'], request: Shared): void {
 }
 
 /** Shows a run of the history: in the user's own draft, if it is the one that they made there last. */
-export async function openKept(id: string): Promise<void> {
+export async function openKeptRun(id: string): Promise<void> {
   const held = useViewer.getState()[id]?.entry;
   const entry = held ?? (await recall(id));
   if (!entry) return;

@@ -19,6 +19,7 @@ import { type Command, mirrorOf, type Options, UsageError } from '../arguments.t
 import { checkConstraint, constraintOf } from '../constraint-options.ts';
 import { importedRequest, readRequestFile } from '../request-file.ts';
 import { outcomeOf } from '../run-outcome.ts';
+import { countOf, runSeeds } from '../run-seeds.ts';
 import { clearProgress, interruption, output, STATUS, tell } from '../terminal.ts';
 import { textAt } from '../text-file.ts';
 import { changesOf, loadModel, outputPath } from '../with-model.ts';
@@ -47,6 +48,7 @@ export async function run({ operands, options }: Command): Promise<number> {
   if (constraint && asked.task !== 'text') {
     throw new UsageError(`The request's constraint is for the text task, but the task is "${asked.task}".`);
   }
+  const count = countOf(options);
   const path = options.out && outputPath(options.out, RUN_FILE_EXTENSION);
   const core = createDecodescope(nodePlatform(mirrorOf(options)));
   const signal = interruption();
@@ -68,6 +70,7 @@ export async function run({ operands, options }: Command): Promise<number> {
     if (enforce_constraint && unenforced.length > 0) {
       tell(`Not enforced by the mask, and only checked at the end: ${unenforced.join(', ')}`);
     }
+    if (count) return await runSeeds(core, engine, request, count, { database, signal, json: options.json });
     const isPlain = task === 'text' && !constraint && !stop_strings.length && !thinking;
     const printer = new AnswerPrinter(isPlain && !options.json);
     clearProgress();

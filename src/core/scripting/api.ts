@@ -9,10 +9,11 @@ import type { DatabaseFiles } from '../../tasks/sql/files/sort-files.ts';
 import type { ScoreOptions } from '../../tasks/sql/scoring/options.ts';
 import type { Core } from '../decodescope.ts';
 import type { Engine } from '../engine/client.ts';
+import { checkSeeds, type SampleOptions } from '../sampling.ts';
 import type { Database } from '../sqlite/database.ts';
 import type { Scores } from '../sqlite/sqlite.ts';
 import { runRequestOf } from './generate-request.ts';
-import { databaseInfo, generateResult, scoreResult } from './results.ts';
+import { databaseInfo, generateResult, resultsBySeed, scoreResult } from './results.ts';
 import type { ImportResult, ScriptingApi } from './types.ts';
 
 /** Where a script's model, databases and jobs are kept: in the page's stores, or in memory. Arguments come checked. */
@@ -24,6 +25,8 @@ export interface ScriptHost {
   loadModel(source: ModelSource, options: LoadOptions): Promise<ModelInfo>;
   /** Null if it was stopped before it began. */
   generate(request: RunRequest, signal: AbortSignal): Promise<Run | null>;
+  /** Runs `count` seeds together, and gives `onEnd` each run that began. */
+  sample(request: RunRequest, count: number, signal: AbortSignal, onEnd: SampleOptions['onEnd']): Promise<void>;
   /** Like `resume`, it ends when the job is finished, or `signal` pauses it. */
   evaluate(plan: Plan, signal: AbortSignal): Promise<void>;
   resume(id: string | undefined, signal: AbortSignal): Promise<void>;
@@ -62,6 +65,16 @@ export function createScriptingApi(core: Core, host: ScriptHost): ScriptingApi {
         const run = await host.generate(runRequestOf(request, host.engine()?.info), signal);
         if (!run) throw stoppedEarly();
         return generateResult(run);
+      }),
+    sample: (asked, options) =>
+      call(async (signal) => {
+        signal.throwIfAborted();
+        const request = runRequestOf(asked, host.engine()?.info);
+        const count = options?.count;
+        checkSeeds(request.settings.seed, count);
+        const runs = await resultsBySeed((onEnd) => host.sample(request, count, signal, onEnd));
+        if (runs.length === 0) throw stoppedEarly();
+        return { runs };
       }),
     importRequest: (body, options) =>
       inOrder(async () => {

@@ -1,6 +1,7 @@
 import { type Attempt, answerOf, leftConstraintAt, type Run } from '../../decoding/trace.ts';
 import { doubtFields } from '../../tasks/sql/scoring/doubts.ts';
 import { failed, type Score, timedOut } from '../../tasks/sql/scoring/score.ts';
+import type { SampleOptions } from '../sampling.ts';
 import type { Database } from '../sqlite/database.ts';
 import type { AttemptResult, DatabaseInfo, GenerateResult, ScoreResult } from './types.ts';
 
@@ -21,6 +22,18 @@ export function generateResult(run: Run): GenerateResult {
     ...(unenforced && { unenforced }),
     attempts: attempts.map(attemptResult),
   };
+}
+
+/** The results of the runs that `sample` gives to `onEnd`. A result's place tells its seed, so none follows a gap. */
+export async function resultsBySeed(
+  sample: (onEnd: SampleOptions['onEnd']) => Promise<void>,
+): Promise<GenerateResult[]> {
+  const results: GenerateResult[] = [];
+  await sample((run, { offset }) => {
+    results[offset] = generateResult(run);
+  });
+  const gap = results.findIndex((result) => !result);
+  return gap < 0 ? results : results.slice(0, gap);
 }
 
 function attemptResult(attempt: Attempt): AttemptResult {

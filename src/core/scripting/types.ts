@@ -5,6 +5,11 @@ export interface ScriptingApi {
   /** `source` is a hub id, `'pocket'`, or the files of a model. */
   loadModel(source: string | File[], options?: LoadModelOptions): Promise<{ backend: string; weights: string }>;
   generate(request: GenerateRequest): Promise<GenerateResult>;
+  /**
+   * The results of `generate` for `count` seeds, 1 to 64, from the request's upwards. After `stop`, those of the runs that
+   * had begun.
+   */
+  sample(request: GenerateRequest, options: { count: number }): Promise<{ runs: GenerateResult[] }>;
   /** Reads another engine's request or a generation_config.json: an object, JSON, or a curl command. */
   importRequest(body: string | object, options?: { engine?: RequestEngine | 'clover' }): Promise<ImportResult>;
   /** Writes a request so that `engine` does what `generate` does. */
@@ -13,7 +18,7 @@ export interface ScriptingApi {
   evaluate(request: EvaluateRequest): Promise<EvaluationReport>;
   resumeEvaluation(id?: string): Promise<EvaluationReport>;
   evaluationReport(): Promise<EvaluationReport | null>;
-  /** Ends the run in progress. Runs and jobs that have not begun reject with an `AbortError`. */
+  /** Ends the runs in progress. Runs and jobs that have not begun reject with an `AbortError`. */
   stop(): void;
   /** Clears what the model remembers of earlier runs. Call it before timing one. */
   forget(): Promise<void>;

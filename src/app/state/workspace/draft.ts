@@ -47,6 +47,10 @@ export interface Draft
   variants: Settings[];
   variant: number;
   compared: (string | null)[];
+  /** Above 1, Compare runs each column over this many seeds, and shows `spread` in place of `compared`. */
+  seeds: number;
+  /** The id of a spread, and which of its columns each of Compare's shows. */
+  spread: { id: string; columns: number[] } | null;
   tint: Tint;
   /** The fields that hold something which the user typed or tuned. */
   edited: Field[];
@@ -77,6 +81,8 @@ export const FIRST_DRAFT: Draft = {
   variants: [FIRST_VARIANT, { ...FIRST_VARIANT, presence_penalty: 0.9, repetition_penalty: 1.05 }],
   variant: 1,
   compared: [],
+  seeds: 1,
+  spread: null,
   tint: 'confidence',
   pythonRun: null,
   sqlRun: null,

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import type { Settings } from '../../../decoding/settings.ts';
 import { taskSchema } from '../../../formats/schemas.ts';
+import { MOST_SEEDS } from '../../../formats/seeds.ts';
 import { PRESETS, type PresetName } from '../../../tasks/presets.ts';
 import { portableSettings } from '../../../tasks/settings.ts';
 import { CONSTRAINT_KINDS } from '../../../tasks/text/constraint/constraint.ts';
@@ -36,9 +37,11 @@ const FIELDS = {
   gold: query,
   preset: z.literal(Object.keys(PRESETS) as PresetName[]),
   settings: record,
-  variants: z.array(record).check(z.minLength(2)),
+  variants: z.array(record).check(z.minLength(1)),
   variant: z.int().check(z.gte(0)),
   compared: z.array(id),
+  seeds: z.int().check(z.gte(1), z.lte(MOST_SEEDS)),
+  spread: z.nullable(z.object({ id: z.string(), columns: z.array(z.int()) })),
   tint: z.literal(TINTS),
   pythonRun: id,
   sqlRun: id,
@@ -83,7 +86,9 @@ export function readVisit(stored: unknown): Visit | null {
   const { data } = z
     .extend(placeSchema, { id: z.string(), source: z.literal(Object.keys(SOURCE_NAMES) as Visit['source'][]), fields })
     .safeParse(stored);
-  return data ? { ...data, draft: readDraft(asRecord(stored).draft) } : null;
+  if (!data) return null;
+  const parent = readVisit(asRecord(stored).parent);
+  return { ...data, draft: readDraft(asRecord(stored).draft), ...(parent && { parent }) };
 }
 
 /** Each part falls back on its own, so that one bad value loses nothing else. */

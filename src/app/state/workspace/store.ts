@@ -108,7 +108,7 @@ export function goTo(place: Partial<Pick<Workspace, 'view' | 'task' | 'side'>>):
 export function point(
   changes: Pick<
     Changes,
-    'database' | 'variant' | 'compared' | 'tint' | 'textForm' | 'pythonRun' | 'sqlRun' | 'textRun'
+    'database' | 'variant' | 'compared' | 'seeds' | 'spread' | 'tint' | 'textForm' | 'pythonRun' | 'sqlRun' | 'textRun'
   >,
   id = draftIdOnShow(),
 ): void {
@@ -167,9 +167,10 @@ export function replace(changes: Changes, cause: string, options: ReplaceOptions
   if (changed.length > 0) write(id, changes, isWork ? [...others, ...changed.filter(isWorkField)] : others);
 }
 
-const isWorkField = (field: Field): boolean => !/Run$|^(database|variant|compared|tint|textForm)$/.test(field);
+const isWorkField = (field: Field): boolean =>
+  !/Run$|^(database|variant|compared|seeds|spread|tint|textForm)$/.test(field);
 
-const columns: Field[] = ['variant', 'compared'];
+const columns: Field[] = ['variant', 'compared', 'seeds', 'spread'];
 const form: Field[] = ['textForm'];
 /** Compare's columns make no sense without their runs and the chosen one, and a text is seen only in its form. */
 const COMPANIONS: Partial<Record<Field, Field[]>> = {
@@ -188,7 +189,8 @@ export function withCompanions(draft: Draft, fields: Field[]): Changes {
 /** Shows something that is not the user's, over a copy of their draft. Returns the id of that copy. */
 export function startVisit(source: Visit['source'], place: Place, changes: Changes): DraftId {
   const draft = { ...useWorkspace.getState().own, ...changes, edited: [] };
-  const visit = { id: newId(), source, ...place, draft, fields: fieldsOf(changes) };
+  const parent = source === 'spread' && visitOnShow(useWorkspace.getState());
+  const visit = { id: newId(), source, ...place, draft, fields: fieldsOf(changes), ...(parent && { parent }) };
   setVisit(visit);
   return visit.id;
 }
@@ -196,6 +198,14 @@ export function startVisit(source: Visit['source'], place: Place, changes: Chang
 /** Goes back to the user's own draft, if a visit is on show. */
 export function endVisit(): void {
   if (visitOnShow(useWorkspace.getState())) setVisit(null);
+}
+
+/** Goes from one seed's run back to the spread that it was opened from. */
+export function returnToSpread(): void {
+  const visit = visitOnShow(useWorkspace.getState());
+  if (visit?.source !== 'spread') return;
+  setVisit(visit.parent ?? null);
+  goTo({ view: 'compare' });
 }
 
 /** Goes back to the user's own draft with `changes`, and with the texts that they typed in the visit on show. */

@@ -11,6 +11,7 @@ export const SOURCE_NAMES = {
   history: 'a past run',
   script: 'a script',
   evaluation: 'an evaluation',
+  spread: 'one seed of a spread',
 };
 
 /** A view of the page, and the task that it is on. */
@@ -26,6 +27,8 @@ export interface Visit extends Place {
   draft: Draft;
   /** What it brought, or has been changed in it. Taking it over takes these. */
   fields: Field[];
+  /** For one seed of a spread: the visit that showed the spread, unless the user's own draft did. */
+  parent?: Visit;
 }
 
 /** What one tab of the browser holds. */

@@ -1,14 +1,17 @@
-import { RUN_FILE_EXTENSION } from '../../../formats/extensions.ts';
+import { RUN_FILE_EXTENSION, SPREAD_FILE_EXTENSION } from '../../../formats/extensions.ts';
 import './share.css';
 import { Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Run } from '../../../decoding/trace.ts';
+import type { Run, RunRequest } from '../../../decoding/trace.ts';
 import type { Shared } from '../../../formats/link.ts';
 import { writeFragment } from '../../../formats/link.ts';
+import type { Spread } from '../../../formats/spread-file.ts';
 import { act } from '../../state/notice.ts';
 import { runFiles } from '../../state/sharing/run-files.ts';
+import { useSpread } from '../../state/spread/store.ts';
 import { useFocus } from '../../state/viewer.ts';
 import { faultInControls, requestOfControls, useWorkspace } from '../../state/workspace/store.ts';
+import { draftOnShow } from '../../state/workspace/workspace.ts';
 import { Button } from '../common/Button.tsx';
 import { CopyButton } from '../common/CopyButton.tsx';
 import { Dialog } from '../common/Dialog.tsx';
@@ -19,12 +22,13 @@ import { RequestExport } from './RequestExport.tsx';
 /** A link, a run file, and the request for other engines. */
 export function ShareDialog({ onClose }: { onClose(): void }): ReactNode {
   const [request] = useState(requestOfControls);
+  const isSpread = useWorkspace((workspace) => workspace.view === 'compare' && draftOnShow(workspace).seeds > 1);
   return (
     <Dialog title="Share" onClose={onClose}>
       {() => (
         <>
           <Link request={request} />
-          <RunFile />
+          {isSpread ? <SpreadFile /> : <RunFile />}
           {!faultInControls() && <RequestExport request={request} />}
         </>
       )}
@@ -56,12 +60,45 @@ function Link({ request }: { request: Shared }): ReactNode {
   );
 }
 
-async function save(run: Run): Promise<void> {
-  const words = run.request.prompt
+function fileNameFor({ prompt }: RunRequest): string {
+  const words = prompt
     .toLowerCase()
     .slice(0, 48)
     .match(/[\p{L}\p{N}]+/gu);
-  download((words?.join('-') ?? 'run') + RUN_FILE_EXTENSION, await runFiles.write(run), 'application/octet-stream');
+  return words?.join('-') ?? 'run';
+}
+
+async function save(run: Run): Promise<void> {
+  download(fileNameFor(run.request) + RUN_FILE_EXTENSION, await runFiles.write(run), 'application/octet-stream');
+}
+
+async function saveSpread(spread: Spread): Promise<void> {
+  const { writeSpreadFile } = await import('../../../formats/spread-file.ts');
+  const name = fileNameFor(spread.columns[0]!.request) + SPREAD_FILE_EXTENSION;
+  download(name, writeSpreadFile(spread), 'application/octet-stream');
+}
+
+function SpreadFile(): ReactNode {
+  const entry = useSpread();
+  const spread = entry?.isLive ? undefined : entry?.spread;
+  return (
+    <section className="share-part">
+      <h3>Spread file</h3>
+      <div className="row">
+        <p>
+          {spread
+            ? 'The spread on show, with the run of every seed. Dropped on this page, it replays with no model.'
+            : 'A spread that has ended can be saved to a file that replays with no model.'}{' '}
+          {spread?.columns[0]?.request.task === 'sql' && (
+            <b>It holds the schema and sample values that the model was shown, and a little of each result.</b>
+          )}
+        </p>
+        <Button icon={Download} disabled={!spread} onClick={() => act(() => saveSpread(spread!))}>
+          Save spread
+        </Button>
+      </div>
+    </section>
+  );
 }
 
 function RunFile(): ReactNode {

@@ -1,13 +1,14 @@
-import { FolderOpen, GitBranch, Trash2 } from 'lucide-react';
+import { FolderOpen, GitBranch, Network, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { RUN_FILE_EXTENSION } from '../../../formats/extensions.ts';
+import { RUN_FILE_EXTENSION, SPREAD_FILE_EXTENSION } from '../../../formats/extensions.ts';
 import { TASKS } from '../../../tasks/list.ts';
 import { shortName } from '../../state/catalogue.ts';
 import { openRunFile } from '../../state/files.ts';
-import { deleteRuns, type KeptRun, MOST_RUNS, useHistory } from '../../state/history.ts';
+import { deleteRuns, type KeptRun, kindOf, MOST_RUNS, useHistory } from '../../state/history.ts';
 import { act } from '../../state/notice.ts';
+import { openKept } from '../../state/recall.ts';
 import { useFocus } from '../../state/viewer.ts';
-import { openKept } from '../../state/visits.ts';
+import { useDraft, useWorkspace } from '../../state/workspace/store.ts';
 import { AnswerMark } from '../answer/AnswerMark.tsx';
 import { Button } from '../common/Button.tsx';
 import { FileButton } from '../common/FileButton.tsx';
@@ -16,11 +17,17 @@ import { moment, plural } from '../format.ts';
 /** The runs that this browser has kept. */
 export function History(): ReactNode {
   const runs = useHistory((history) => history.runs);
-  const shownId = useFocus((focus) => focus?.entry.id);
+  const runId = useFocus((focus) => focus?.entry.id);
+  const spreadId = useDraft(({ seeds, spread }) => seeds > 1 && spread?.id);
+  const shownId = useWorkspace(({ view }) => (view === 'compare' && spreadId) || runId);
   return (
     <section className="sidebar-scroll" aria-label="History">
       <div className="row history-actions">
-        <FileButton icon={FolderOpen} accept={RUN_FILE_EXTENSION} onFiles={([file]) => act(() => openRunFile(file!))}>
+        <FileButton
+          icon={FolderOpen}
+          accept={`${RUN_FILE_EXTENSION},${SPREAD_FILE_EXTENSION}`}
+          onFiles={([file]) => act(() => openRunFile(file!))}
+        >
           Open a run
         </FileButton>
         <Button
@@ -50,17 +57,20 @@ function Item({ run, isShown }: { run: KeptRun; isShown: boolean }): ReactNode {
       <button type="button" title={`${run.title}\n${shortName(run.model)}`} onClick={() => act(() => openKept(run.id))}>
         <span className="row">
           {run.mark && <AnswerMark mark={run.mark} />}
+          {kindOf(run) === 'spread' && <Network className="muted" role="img" aria-label="Spread" />}
           <span className="clip">{run.title}</span>
         </span>
         <span className="clip muted small">
           {run.fork && <GitBranch role="img" aria-label="Branch" />}
-          {TASKS[run.task].label} · {plural(run.tokens, 'token')} · {moment(run.createdAt)}
+          {TASKS[run.task].label} ·{' '}
+          {run.answers === undefined ? plural(run.tokens, 'token') : plural(run.answers, 'answer')} ·{' '}
+          {moment(run.createdAt)}
         </span>
       </button>
       <Button
         variant="quiet"
         icon={Trash2}
-        label="Delete this run"
+        label={`Delete this ${kindOf(run)}`}
         once
         onClick={() => act(() => deleteRuns([run.id]))}
       />

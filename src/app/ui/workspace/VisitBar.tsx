@@ -1,7 +1,7 @@
 import './workspace.css';
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { endVisit, takeOverVisit, useWorkspace } from '../../state/workspace/store.ts';
+import { endVisit, returnToSpread, takeOverVisit, useWorkspace } from '../../state/workspace/store.ts';
 import { SOURCE_NAMES, visitOnShow } from '../../state/workspace/workspace.ts';
 
 /** Says that the prompt and settings on show are not the user's, and offers the two ways on. */
@@ -17,8 +17,8 @@ export function VisitBar(): ReactNode {
       <button type="button" className="link" title="Replaces yours, which Undo brings back" onClick={takeOverVisit}>
         Make these mine
       </button>
-      <button type="button" className="link" onClick={endVisit}>
-        Back to mine
+      <button type="button" className="link" onClick={source === 'spread' ? returnToSpread : endVisit}>
+        {source === 'spread' ? 'Back to the spread' : 'Back to mine'}
       </button>
     </section>
   );

@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import type { Sample, SpreadColumn } from '../../../formats/spread-file.ts';
+import { groupsOf } from '../../state/spread/figures.ts';
+import { Badge } from '../common/Badge.tsx';
+import { plural } from '../format.ts';
+import { SampleMarks } from './SampleMarks.tsx';
+
+/** The whole answer is in its run. */
+const LONGEST_EXCERPT = 600;
+
+interface Props {
+  label: string;
+  column: SpreadColumn;
+  onOpen(seed: number): void;
+}
+
+/** The different answers, the most frequent first. Queries are listed under their result. */
+export function AnswerGroups({ label, column, onOpen }: Props): ReactNode {
+  const groups = groupsOf(column.samples);
+  if (groups.length === 0) return <p className="empty">No answer has finished.</p>;
+  const results = groups.flatMap(([first]) => first!.result?.id ?? []);
+  return (
+    <ol className="answer-groups" aria-label={label}>
+      {groups.map((group) => {
+        const { seed, result } = group[0]!;
+        const byText = [...Map.groupBy(group, ({ output }) => output.trim())].sort(
+          ([, a], [, b]) => b.length - a.length,
+        );
+        return (
+          <li key={seed}>
+            <p className="row">
+              <b>{plural(group.length, 'seed')}</b>
+              <SampleMarks samples={group} hasGold={column.gold !== undefined} />
+              {group.some(({ loops }) => loops) && <Badge tone="warn">Loops</Badge>}
+              {result && (
+                <span className="clip" title={result.summary}>
+                  Result {results.indexOf(result.id) + 1} · {result.summary}
+                </span>
+              )}
+            </p>
+            {byText.map(([text, samples]) => (
+              <Wording key={text} {...{ text, samples, onOpen }} />
+            ))}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function Wording({
+  text,
+  samples,
+  onOpen,
+}: {
+  text: string;
+  samples: Sample[];
+  onOpen(seed: number): void;
+}): ReactNode {
+  return (
+    <>
+      <pre>
+        {text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT).toWellFormed()}…` : text || '(empty)'}
+      </pre>
+      <p className="answer-seeds muted small">
+        Open seed
+        {samples.map(({ seed }) => (
+          <button
+            key={seed}
+            type="button"
+            className="link"
+            aria-label={`Open seed ${seed}`}
+            onClick={() => onOpen(seed)}
+          >
+            {seed}
+          </button>
+        ))}
+      </p>
+    </>
+  );
+}
