@@ -55,7 +55,7 @@ export class Chooser {
     lexicon: Lexicon = { label: () => undefined },
   ) {
     this.sampling = samplingFor(settings, rungOf(attempt));
-    this.#settings = { ...settings, ...this.sampling };
+    this.#settings = { ...settings, num_beams: 1, ...this.sampling };
     this.pipeline = pipelineFor(this.#settings);
     this.#prompt = promptIds;
     this.#sequence = [...promptIds];
@@ -101,12 +101,16 @@ export class Chooser {
     return distribution;
   }
 
+  /** The row after the pipeline. The model must write something, so masks that leave it nothing are lifted. */
+  remainder(offer: Offer): Distribution {
+    const masked = this.apply(offer);
+    return masked.isEmpty ? this.apply(offer, ({ kind, isBinding }) => kind === 'mask' && !isBinding) : masked;
+  }
+
   /** Picks the next token and accounts for it. `given` overrides the pick, and must be in the row. */
   choose(offer: Offer, given?: number): Choice {
     const { row, raw, vetoes = NO_VETOES } = offer;
-    const masked = this.apply(offer);
-    // The model must write something, so masks that leave it nothing are lifted.
-    const left = masked.isEmpty ? this.apply(offer, ({ kind, isBinding }) => kind === 'mask' && !isBinding) : masked;
+    const left = this.remainder(offer);
     const draw = this.draw(offer.slot);
     const picked = left.pick(draw);
     const chosen = given ?? picked;

@@ -13,6 +13,8 @@ export interface RunContext {
   settings: Settings;
   promptText: string;
   promptIds: number[];
+  /** That of the run's branch. */
+  beamChosen?: readonly number[] | undefined;
   /** The labels of those of these tokens that the trace does not hold yet. */
   newLabels(ids: Iterable<number>): Record<number, string>;
 }

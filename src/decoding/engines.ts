@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { SearchSettings } from './search/settings.ts';
 import { numberIn, oneOf, type SettingGroup } from './setting.ts';
 import { STAGES, type StageSettings, stageNamed } from './stages/list.ts';
 import type { Edges, Stage } from './stages/stage.ts';
@@ -12,7 +13,7 @@ export interface EngineSettings {
   repeat_last_n: number | null;
 }
 
-type PipelineSettings = EngineSettings & StageSettings;
+type PipelineSettings = EngineSettings & StageSettings & Pick<SearchSettings, 'num_beams'>;
 
 interface Rules {
   label: string;
@@ -137,12 +138,18 @@ export function orderOf({ engine, samplers }: Pick<EngineSettings, 'engine' | 's
   return ENGINES[engine].order.map((name) => stageNamed(listed.includes(name) ? moved.shift()! : name)!);
 }
 
+/** Whether a draw picks the token. Beam search leaves the temperature idle. */
+export function isSampled({ temperature, num_beams }: Pick<PipelineSettings, 'temperature' | 'num_beams'>): boolean {
+  return temperature > 0 && num_beams === 1;
+}
+
 /** The stages that act under these settings, in order. */
 export function pipelineFor(settings: PipelineSettings): Stage[] {
   const order = orderOf(settings);
   const on = order.filter((stage) => stage.isOn(settings));
-  if (settings.temperature > 0) return on;
-  if (!ENGINES[settings.engine].filtersWhenGreedy) return on.filter(({ kind }) => kind !== 'sampler');
+  if (isSampled(settings)) return on;
+  if (settings.num_beams > 1 || !ENGINES[settings.engine].filtersWhenGreedy)
+    return on.filter(({ kind }) => kind !== 'sampler');
 
   // The leader is taken where temperature stands. A sampler counts only if it or a later stage can unseat the leader.
   const pickAt = order.findIndex(({ name }) => name === 'temperature');
@@ -154,7 +161,7 @@ export function pipelineFor(settings: PipelineSettings): Stage[] {
 
 /** Whether the seed bears on the tokens. */
 export function usesChance(settings: PipelineSettings): boolean {
-  return settings.temperature > 0 || pipelineFor(settings).some(({ tossesCoin }) => tossesCoin);
+  return isSampled(settings) || pipelineFor(settings).some(({ tossesCoin }) => tossesCoin);
 }
 
 /**

@@ -8,7 +8,8 @@ export function fitToModel(settings: Settings, model: RunModel): Settings {
   const fitted = { ...settings };
   if (!model.diffusion) fitted.mode = 'token';
   if (model.diffusion?.family === 'bd3lm') fitted.mode = 'block';
-  if (fitted.mode === 'block') Object.assign(fitted, switchedOff(STAGES.filter(({ notByBlock }) => notByBlock)));
+  if (fitted.mode === 'block')
+    Object.assign(fitted, switchedOff(STAGES.filter(({ notByBlock }) => notByBlock)), { num_beams: 1 });
   if (model.thinkEndId === undefined) fitted.thinking = false;
   if ((settings.dllm_think_end_token_id ?? model.thinkEndId) === undefined) fitted.dllm_think_end_bias = 0;
   return fitted;

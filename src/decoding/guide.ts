@@ -23,7 +23,7 @@ export class Guide {
 
   /** Judges the leaders of the row for step `index`, and their successors, until the pick is one that passes. */
   async vetoes(offer: Offer, index: number, text: string | null): Promise<Vetoes> {
-    const barred: Vetoes = index === this.#restart?.rewind.index ? this.#restart.barred : new Map();
+    const barred = this.barredAt(index);
     if (text === null || !(this.#context.task.vetoes || this.#restart?.mends)) return barred;
 
     const vetoes = new Map(barred);
@@ -34,7 +34,7 @@ export class Guide {
       const pick = left.pick(this.#chooser.draw());
       if (passed.has(pick)) return vetoes;
       const ids = [...new Set([pick, ...left.ranking.leaders(LEADERS + vetoes.size)])].filter((id) => !passed.has(id));
-      for (const [rank, veto] of (await this.#judge(text, ids)).entries()) {
+      for (const [rank, veto] of (await this.judge(text, ids)).entries()) {
         if (veto) vetoes.set(ids[rank]!, veto);
         else passed.add(ids[rank]!);
       }
@@ -42,7 +42,13 @@ export class Guide {
     return passed.size > 0 ? vetoes : barred;
   }
 
-  async #judge(text: string, ids: number[]): Promise<(Veto | null)[]> {
+  /** The tokens that the rewind rules out for step `index`. */
+  barredAt(index: number): Vetoes {
+    return index === this.#restart?.rewind.index ? this.#restart.barred : new Map();
+  }
+
+  /** For each token: why it may not follow `text`, or null. */
+  async judge(text: string, ids: number[]): Promise<(Veto | null)[]> {
     const pieces = ids.map((id) => pieceOf(id, this.#context));
     const reasons = await this.#context.task.vetoes?.(text, pieces);
     const { mends, rewind } = this.#restart ?? {};

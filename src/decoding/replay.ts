@@ -2,7 +2,7 @@ import { Control } from './control.ts';
 import { type Divergence, outgrewRewind } from './divergence.ts';
 import { usesChance } from './engines.ts';
 import { runRequest, type Setup } from './run.ts';
-import { rungOf } from './rungs.ts';
+import { rungOf, searchesBeams } from './rungs.ts';
 import { hasFired } from './stops/rules.ts';
 import type { Attempt, Branch, Run, RunRequest } from './trace.ts';
 
@@ -18,6 +18,8 @@ export interface Recording extends Required<Pick<Attempt, 'number' | 'rung'>> {
   steps: RecordedStep[];
   /** How many of them a rewind copied from attempts with other draws. */
   kept: number;
+  /** It was a beam search. */
+  searched: boolean;
   /** The prompt as the model read it, and the one setting that bears on that. */
   prompt: { text: string; thinking: boolean };
 }
@@ -27,11 +29,14 @@ export function recordingOf(run: Run, attempt: Attempt): Recording {
     id,
     forced:
       changedBy === 'user' ||
+      changedBy === 'beam' ||
       (changedBy === 'veto' && candidates.some(({ vetoKind }) => vetoKind && vetoKind !== 'task')),
     stopped: stops.some(hasFired) && !outgrewRewind(run, attempt, index),
   }));
   const prompt = { text: run.promptText, thinking: run.request.settings.thinking };
-  return { number: attempt.number, rung: rungOf(attempt), steps, kept: attempt.rewind?.index ?? 0, prompt };
+  const rung = rungOf(attempt);
+  const searched = searchesBeams(run.request.settings, rung);
+  return { number: attempt.number, rung, steps, kept: attempt.rewind?.index ?? 0, searched, prompt };
 }
 
 /**
@@ -45,8 +50,13 @@ export async function* findDivergence(
 ): AsyncGenerator<void, Divergence | null> {
   const { steps } = attempt;
   if (steps.length === 0) return null;
-  if (!(await readsSamePrompt(attempt, request, setup))) return { index: 0, exact: false, cause: 'token' };
-  const { branch, trusted } = branchFor(attempt, request);
+  // A beam search cannot be led along given tokens. It runs again from where it began, which only a run's first can.
+  const runsAgain = attempt.searched || searchesBeams(request.settings, attempt.rung);
+  const start = request.branch ?? { attempt: 1, tokenIds: [] };
+  if ((runsAgain && attempt.number !== start.attempt) || !(await readsSamePrompt(attempt, request, setup))) {
+    return { index: 0, exact: false, cause: 'token' };
+  }
+  const { branch, trusted } = runsAgain ? { branch: start, trusted: 0 } : branchFor(attempt, request);
   const replay = runRequest({ ...request, branch }, { ...setup, control: new Control() });
   let index = 0;
   for await (const event of replay) {
@@ -54,7 +64,7 @@ export async function* findDivergence(
     if (event.type !== 'step') continue;
     const before = steps[index]!;
     const now = event.step;
-    const id = before.forced ? now.id : (now.insteadOf ?? now.id);
+    const id = before.forced || runsAgain ? now.id : (now.insteadOf ?? now.id);
     if (id !== before.id) return { index, exact: index >= trusted, cause: 'token', id };
     if (now.stops.some(hasFired) !== before.stopped) return { index, exact: true, cause: 'stop' };
     if (++index === steps.length) break;

@@ -49,7 +49,7 @@ export async function* runRequest(request: RunRequest, setup: Setup): AsyncGener
     labels: newLabels(promptIds),
   };
 
-  const context: RunContext = { ...setup, settings, promptText, promptIds, newLabels };
+  const context: RunContext = { ...setup, settings, promptText, promptIds, newLabels, beamChosen: branch?.beamChosen };
   const search = new Search(context, branch);
   // A branch is the user's own answer, which others should not outvote.
   const isVote = task.resultOf && settings.votes > 1 && !branch;

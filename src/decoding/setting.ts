@@ -47,6 +47,8 @@ export type AllOf<Groups> = (Groups extends unknown ? (group: Groups) => void : 
 export interface Usage {
   task: string;
   byBlock: boolean;
+  /** The first attempt is a beam search. */
+  byBeams: boolean;
   /** The seed bears on some attempt. */
   mayDraw: boolean;
   /** Some attempt samples, or the engine applies the samplers when greedy too. */

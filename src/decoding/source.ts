@@ -6,7 +6,7 @@ export interface ChosenToken extends Choice {
   pressure?: Pressure;
 }
 
-/** Where the tokens of one attempt come from: one at a time, or a block at a time. */
+/** Where the tokens of one attempt come from: one at a time, a block at a time, or a beam search. */
 export interface TokenSource {
   /** Model passes so far. */
   readonly passes: number;

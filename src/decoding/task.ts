@@ -47,7 +47,10 @@ export interface AnswerResult {
 }
 
 export interface Watcher {
-  /** Called after every token with all text so far, which only ever grows, and the number of tokens behind it. */
+  /**
+   * Called after every token with all text so far, which only ever grows, and the number of tokens behind it. For a
+   * beam that forks, the first call comes in mid-answer, and must stop where one for every token would have.
+   */
   read(text: string, tokenCount: number): Reading | Promise<Reading>;
   /**
    * Called once, when a rule that is not the task's own ends the attempt. Returns how many characters of `text` belong

@@ -63,5 +63,6 @@ export class TokenLoop implements TokenSource {
 
   dispose(): void {
     if (this.#seat) this.#context.predictor.leave(this.#seat);
+    this.#seat = undefined;
   }
 }

@@ -35,6 +35,8 @@ export const branch = z.object({
   text: optional(z.string()),
   /** The user chose the last of `tokenIds`. Like typed text, it is then in every attempt of the run. */
   forced: optional(z.boolean()),
+  /** The indexes of those of `tokenIds` that a beam search chose over the leader, so that they are not put down to the user. */
+  beamChosen: optional(list(count, MOST_STEPS)),
 });
 
 const json = z.record(z.string(), z.unknown());
@@ -158,8 +160,8 @@ export const choice = z.object({
   /** The number in [0, 1) that chose among the survivors, laid out most likely first. Null when greedy. */
   draw: z.nullable(z.number()),
   /** Why this is not the model's own first choice. Null if it is. `veto` stands for any mask. */
-  changedBy: z.nullable(z.literal(['penalty', 'sampling', 'veto', 'user'])),
-  /** When the user changed it: the token that the settings would have picked. */
+  changedBy: z.nullable(z.literal(['penalty', 'sampling', 'veto', 'user', 'beam'])),
+  /** When the user changed it: the token that the settings would have picked. When a beam search did: the leader. */
   insteadOf: optional(tokenId),
   /** The leaders before and after the penalties, and the chosen token. Highest final logit first. */
   candidates: list(candidate, 256),
@@ -177,6 +179,30 @@ export const preview = z.object({
   cells: list(z.nullable(cell), 64),
   /** No slot was above the threshold, so the single most confident one was filled. */
   fallback: z.boolean(),
+});
+
+/** A live beam with one more token. */
+export const beamCandidate = z.object({
+  /** That beam's place among the candidates of the round before. It is 0 in the first round. */
+  parent: count,
+  id: tokenId,
+  /** The token's log-probability, after the penalties. */
+  logProb: logit,
+  /** The sum of those since the search began. */
+  score: logit,
+  fate: z.literal(['kept', 'pruned', 'finished']),
+  /** The stop rule that ends it here. It is still pruned unless it is among the first `num_beams`. */
+  stopReason: optional(z.string()),
+  /** If finished: `score` over its length to the power of `length_penalty`. The highest wins. */
+  finalScore: optional(logit),
+});
+
+export const beamRound = z.object({
+  /** The index of the step that its tokens are for. */
+  index: count,
+  elapsedMs: z.number(),
+  /** Highest `score` first. */
+  candidates: list(beamCandidate, MOST_STEPS, 1),
 });
 
 export const stopState = z.object({
@@ -272,7 +298,14 @@ export const attemptEnd = z.object({
   modelPasses: count,
 });
 
-export const sampling = z.object({ temperature: z.number(), top_k: z.int(), top_p: z.number(), min_p: z.number() });
+export const sampling = z.object({
+  temperature: z.number(),
+  top_k: z.int(),
+  top_p: z.number(),
+  min_p: z.number(),
+  /** Present in a beam search, whose temperature is 0. */
+  num_beams: optional(count),
+});
 
 export const rewind = z.object({
   /** The earlier attempt's `number`. */
@@ -294,6 +327,8 @@ export const attempt = z.object({
   steps: list(step, MOST_STEPS),
   /** In block mode: every preview pass. A block's steps follow once all its slots are filled. */
   previews: optional(list(preview, MOST_STEPS, 1)),
+  /** In a beam search: every round. The steps are those of the beam that won. */
+  rounds: optional(list(beamRound, MOST_STEPS, 1)),
   end: optional(attemptEnd),
 });
 

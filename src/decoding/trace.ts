@@ -45,6 +45,9 @@ export type Rung = output<typeof schema.rung>;
 export type Rewind = output<typeof schema.rewind>;
 /** One pass over a block of slots. */
 export type Preview = output<typeof schema.preview>;
+/** One step of a beam search, in which every live beam grows by a token. */
+export type BeamRound = output<typeof schema.beamRound>;
+export type BeamCandidate = output<typeof schema.beamCandidate>;
 /** How one token was chosen among its rivals. */
 export type Choice = output<typeof schema.choice>;
 /** Enough of a row of raw logits to try other settings without the model. */
@@ -82,6 +85,7 @@ export type TraceEvent =
   | ({ type: 'attempt' } & Pick<Attempt, 'number' | 'sampling' | 'rung' | 'ballot' | 'rewind'>)
   | { type: 'step'; step: Step; labels: Record<number, string> }
   | { type: 'preview'; preview: Preview; labels: Record<number, string> }
+  | { type: 'round'; round: BeamRound; labels: Record<number, string> }
   | { type: 'end'; end: AttemptEnd }
   | { type: 'finish'; outcome: Outcome };
 
@@ -114,6 +118,9 @@ function applyEvent(run: Run, event: TraceEvent): Run {
         ...attempt,
         previews: [...(attempt.previews ?? []), event.preview],
       }));
+    case 'round':
+      Object.assign(run.labels, event.labels);
+      return withLastAttempt(run, (attempt) => ({ ...attempt, rounds: [...(attempt.rounds ?? []), event.round] }));
     case 'end':
       return withLastAttempt(run, (attempt) => ({ ...attempt, end: event.end }));
     case 'finish':

@@ -3,12 +3,13 @@ import { type Divergence, outgrewRewind } from './divergence.ts';
 import { ENGINE_SETTINGS } from './engines.ts';
 import { Ranking } from './ranking.ts';
 import { indexOf } from './row.ts';
-import { rungOf, samplingFor } from './rungs.ts';
+import { rungOf, samplingFor, searchesBeams } from './rungs.ts';
 import type { Settings } from './settings.ts';
 import type { Tail } from './softmax.ts';
 import { STAGES } from './stages/list.ts';
 import { NEXT_TOKEN, type Slot } from './stages/stage.ts';
 import { checkStops, hasFired, LOOP_STOPS } from './stops/rules.ts';
+import { STOP_SETTINGS } from './stops/settings.ts';
 import { tailBounds } from './stored-row.ts';
 import type { Bearing, TaskTraits } from './task.ts';
 import type { Attempt, Candidate, Choice, Run, Step } from './trace.ts';
@@ -21,16 +22,18 @@ export interface PenalisedToken extends Pick<Candidate, 'id' | 'rawLogit' | 'ter
 
 /**
  * How `settings` would choose at step `index`, after the same tokens. `exact` says whether the stored row settles the
- * pick. Logits are always exact; with changed settings, probabilities take the unstored tokens from a histogram.
+ * pick. Logits are always exact; with changed settings, probabilities take the unstored tokens from a histogram. One row
+ * says nothing of a beam search, so with beams on either side it gives the step as it was.
  */
 export function reconsider(
   run: Run,
   shown: Attempt,
   index: number,
-  settings: Settings,
+  asked: Settings,
   task: TaskTraits,
 ): Choice & { exact: boolean; penalised: PenalisedToken[] } {
   const attempt = writerOf(run, shown, index);
+  const settings = involvesBeams(run, attempt, asked) ? run.request.settings : asked;
   const chooser = chooserFor(run, attempt, settings);
   const slot = slotOf(attempt, index);
   for (const { id } of attempt.steps.slice(0, index - slot.index)) chooser.commit(id);
@@ -70,7 +73,12 @@ export function* searchForDivergence(
   }
 
   const writers = attempt.steps.map((_, index) => writerOf(run, attempt, index));
-  const changed = [...new Set(writers)].filter((writer) => !choosesAlike(run, writer, settings, task));
+  const isSearchedAnew = (writer: Attempt): boolean =>
+    involvesBeams(run, writer, settings) && !searchesAlike(run, settings, task);
+  if ([...new Set(writers)].some(isSearchedAnew)) return { index: 0, exact: false, cause: 'token' };
+  const changed = [...new Set(writers)]
+    .filter((writer) => !involvesBeams(run, writer, settings))
+    .filter((writer) => !choosesAlike(run, writer, settings, task));
   const choosers = new Map(changed.map((writer) => [writer, chooserFor(run, writer, settings)]));
   const rewindBudget = outgrewRewind(run, attempt, attempt.steps.length - 1) ? attempt.steps.length : undefined;
   const limits = { settings, model: run.model, promptTokens: run.promptTokens, rewindBudget };
@@ -104,6 +112,24 @@ export function writerOf(run: Run, attempt: Attempt, index: number): Attempt {
   const { rewind } = attempt;
   const earlier = rewind && index < rewind.index && run.attempts.find(({ number }) => number === rewind.attempt);
   return earlier && earlier.number < attempt.number ? writerOf(run, earlier, index) : attempt;
+}
+
+/** Whether this attempt is a beam search, or would be one under `settings`. */
+export function involvesBeams({ request }: Run, attempt: Attempt, settings: Settings): boolean {
+  return [request.settings, settings].some((each) => searchesBeams(each, rungOf(attempt)));
+}
+
+/** A rule that only touches a rival beam can still change the winner, so the stop rules must agree too. */
+function searchesAlike({ request }: Run, settings: Settings, task: TaskTraits): boolean {
+  const stages = STAGES.filter(({ kind }) => kind !== 'sampler');
+  const groups = [...stages.map((stage) => stage.settings), ENGINE_SETTINGS, STOP_SETTINGS];
+  const ofTask = [...bearingOnRows(task), ...bearingOn('vetoes', task), ...bearingOn('stops', task)];
+  return !differ(request.settings, settings, [
+    'num_beams',
+    'length_penalty',
+    ...groups.flatMap(Object.keys),
+    ...ofTask,
+  ]);
 }
 
 function chooserFor({ model, promptIds, labels }: Run, attempt: Attempt, settings: Settings): Chooser {

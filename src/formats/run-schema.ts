@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { list } from '../common/schemas.ts';
 import type { Veto } from '../decoding/stages/stage.ts';
-import type { Choice, Run } from '../decoding/trace.ts';
+import type { BeamRound, Choice, Run } from '../decoding/trace.ts';
 import * as trace from '../decoding/trace-schema.ts';
 import { stopLabel } from '../tasks/list.ts';
 import { resolveSettings } from '../tasks/settings.ts';
@@ -55,8 +55,9 @@ export function contradictionIn({
   if (attempts.some(({ number }, index) => number !== attempts[0]!.number + index)) {
     return 'its attempts are out of order';
   }
-  for (const { number, rewind, steps, previews = [], end } of attempts) {
+  for (const { number, rewind, steps, previews = [], rounds = [], end } of attempts) {
     const rules = new Set([end!.stopReason, ...steps.flatMap(({ stops }) => stops.map(({ rule }) => rule))]);
+    for (const { stopReason } of rounds.flatMap(({ candidates }) => candidates)) if (stopReason) rules.add(stopReason);
     if (![...rules].every(stopLabel)) return `attempt ${number} names an unknown stop rule`;
     if (rewind && rewind.attempt >= number) return `attempt ${number} rewinds to one that is not before it`;
     for (const [index, { start, cells }] of previews.entries()) {
@@ -65,6 +66,8 @@ export function contradictionIn({
       const isWhole = cells.some((cell) => cell?.filled) && cells.every((cell) => !cell || isAmongItsCandidates(cell));
       if (!follows || !isWhole) return `preview ${index + 1} of attempt ${number} is not a pass over a block`;
     }
+    const stray = rounds.findIndex((round, at) => !followsRound(round, rounds[at - 1]));
+    if (stray >= 0) return `round ${stray + 1} of attempt ${number} does not extend the beams before it`;
     for (const [index, step] of steps.entries()) {
       const { id, row } = step;
       const place = `token ${index + 1} of attempt ${number}`;
@@ -75,6 +78,11 @@ export function contradictionIn({
     }
   }
   return undefined;
+}
+
+function followsRound({ index, candidates }: BeamRound, before: BeamRound | undefined): boolean {
+  if (!before) return candidates.every(({ parent }) => parent === 0);
+  return index === before.index + 1 && candidates.every(({ parent }) => before.candidates[parent]?.fate === 'kept');
 }
 
 function isAmongItsCandidates({ id, candidates }: Choice): boolean {

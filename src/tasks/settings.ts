@@ -1,4 +1,4 @@
-import { ENGINE_SETTINGS, ENGINES, type EngineName, usesChance } from '../decoding/engines.ts';
+import { ENGINE_SETTINGS, ENGINES, type EngineName, isSampled, usesChance } from '../decoding/engines.ts';
 import { SEARCH_SETTINGS } from '../decoding/search/settings.ts';
 import type { Range, Setting, Usage } from '../decoding/setting.ts';
 import { LOOP_SETTINGS, SettingError, type SettingName, type Settings } from '../decoding/settings.ts';
@@ -55,15 +55,17 @@ export function isIdle(name: SettingName, settings: Settings, task: TaskName): b
 }
 
 function usageOf(settings: Settings, task: TaskName): Usage {
-  const { temperature, vote_temperature, retry2_temperature, retry3_temperature, max_retries, mode } = settings;
+  const { vote_temperature, retry2_temperature, retry3_temperature, max_retries, mode } = settings;
   const { canVote = false, checks, runsTests } = TASKS[task];
-  const mayDrawBeforeRetry = temperature > 0 || (canVote && settings.votes > 1 && vote_temperature > 0);
+  const mayDrawBeforeRetry = isSampled(settings) || (canVote && settings.votes > 1 && vote_temperature > 0);
   const retries = [retry2_temperature, retry3_temperature].slice(0, max_retries - 1);
   const mayDrawInRetry = retries.some((each) => each > 0);
-  const mayFilterBeforeRetry = mayDrawBeforeRetry || ENGINES[settings.engine].filtersWhenGreedy;
+  const byBeams = settings.num_beams > 1;
+  const mayFilterBeforeRetry = mayDrawBeforeRetry || (!byBeams && ENGINES[settings.engine].filtersWhenGreedy);
   return {
     task,
     byBlock: mode === 'block',
+    byBeams,
     mayDraw: mayDrawBeforeRetry || mayDrawInRetry || usesChance(settings),
     mayFilter: mayFilterBeforeRetry || mayDrawInRetry,
     mayFilterBeforeRetry,
@@ -100,11 +102,12 @@ export function resolveSettings(base: Settings, changes: Changes, vocabSize?: nu
 }
 
 function checkBlockMode(settings: Settings): void {
-  const stage = settings.mode === 'block' && STAGES.find((each) => each.notByBlock && each.isOn(settings));
-  if (!stage) return;
-  const name = switchOf(stage);
+  if (settings.mode !== 'block') return;
+  const stage = STAGES.find((each) => each.notByBlock && each.isOn(settings));
+  if (!stage && settings.num_beams === 1) return;
+  const name = stage ? switchOf(stage) : 'num_beams';
   const fault = `${name} is ${quote(settings[name])}, but must be ${quote(SETTINGS[name].default)} in block mode`;
-  throw new SettingError(name, `${fault}, because ${stage.notByBlock}.`);
+  throw new SettingError(name, `${fault}, because ${stage?.notByBlock ?? 'beams grow from left to right'}.`);
 }
 
 function quote(value: unknown): string {

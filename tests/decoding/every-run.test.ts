@@ -32,6 +32,7 @@ const techniques = fc.record(
     mode: fc.constantFrom('token', 'token', 'block'),
     block_size: fc.integer({ min: 1, max: 64 }),
     threshold: fc.constantFrom(0, 0.5, 0.95),
+    num_beams: fc.constantFrom(1, 2, 3),
     thinking: fc.boolean(),
     function_stop: fc.constantFrom('ended', 'periodic', 'off'),
     checks: fc.constantFrom('strict', 'reference'),
@@ -66,7 +67,9 @@ test('every run that the loop can make, whole, stopped or broken off, saves and 
     fc.record({ stopAt: fc.nat(400), breakAt: fc.nat(60) }),
     async (name, changes, branch, { stopAt, breakAt }) => {
       const base = settingsWith({ max_new_tokens: 30, max_rewinds: 2, test_rewinds: 2 });
-      const settings = resolveSettings(base, Object.assign({}, ...changes), undefined, model.info.thinkEndId);
+      const all = Object.assign({}, ...changes);
+      if (all.mode === 'block') delete all.num_beams;
+      const settings = resolveSettings(base, all, undefined, model.info.thinkEndId);
       const request = { task: name, prompt: PROMPTS[name], tests: 'assert f()', settings, ...(branch && { branch }) };
       const task = await createTask(request, { checkPython: check, runPython, referee });
       const control = new Control();
@@ -81,13 +84,19 @@ test('every run that the loop can make, whole, stopped or broken off, saves and 
         expect(JSON.parse(JSON.stringify({ attempts, outcome, request }))).toEqual(
           JSON.parse(JSON.stringify({ attempts: run.attempts, outcome: run.outcome, request: run.request })),
         );
-        for (const { rewind, previews, ballot, end } of attempts) {
-          for (const kind of [end.stopReason, rewind && 'rewind', previews && 'block', ballot && 'vote'])
+        for (const { rewind, previews, rounds, ballot, end } of attempts) {
+          for (const kind of [
+            end.stopReason,
+            rewind && 'rewind',
+            previews && 'block',
+            rounds && 'beams',
+            ballot && 'vote',
+          ])
             seen.add(kind);
         }
       }
     },
   );
   await fc.assert(property, { seed: 13, numRuns: Number(process.env.RUNS ?? 80) });
-  expect([...seen]).toEqual(expect.arrayContaining(['rewind', 'block', 'vote', 'user', 'failure', 'budget']));
+  expect([...seen]).toEqual(expect.arrayContaining(['rewind', 'block', 'beams', 'vote', 'user', 'failure', 'budget']));
 }, 600_000);

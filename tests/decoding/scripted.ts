@@ -70,6 +70,18 @@ export function reciter(texts, script = () => texts, limits = {}) {
   return setupOf(scriptedModel(pieces.length, rowFor, limits), pieces);
 }
 
+/** A model that writes one of these answers, whose tokens are parted by `|`, in proportion to their weights. */
+export function modelOf(answers) {
+  const paths = Object.entries(answers).map(([answer, weight]) => ({ path: [...answer.split('|'), null], weight }));
+  const pieces = [null, '<prompt>', ...new Set(paths.flatMap(({ path }) => path.slice(0, -1)))];
+  const rowFor = (ids) => {
+    const open = paths.filter(({ path }) => ids.every((id, at) => path[at] === pieces[id]));
+    const weightOf = (piece) => open.reduce((sum, { path, weight }) => sum + (path[ids.length] === piece) * weight, 0);
+    return pieces.map((piece) => Math.log(open.length > 0 ? weightOf(piece) : Number(piece === null)));
+  };
+  return setupOf(scriptedModel(pieces.length, rowFor), pieces);
+}
+
 /** A model with a long tail of unlikely tokens, whose leaders follow from the last two tokens, so that it repeats itself. */
 export function babbler(modelSeed, vocabSize = 300) {
   const noise = (a, b) => (((Math.sin(a * 12.9898 + b * 78.233 + modelSeed) * 43758.5453) % 1) + 1.0001) % 1 || 0.5;

@@ -7,21 +7,9 @@ import { check } from '../python/node-check.ts';
 import { run as runPython } from '../python/node-run.ts';
 import { databaseFrom, TRAVEL } from '../sql/databases.ts';
 import { open } from '../sql/open.ts';
-import { decode, estimateDivergence, reconsider, scriptedModel, settingsWith, setupOf } from './scripted.ts';
+import { decode, estimateDivergence, modelOf, reconsider, settingsWith } from './scripted.ts';
 
 const { referee } = await open(databaseFrom(`${TRAVEL} CREATE TABLE trip (id INT, cost REAL);`));
-
-/** A model that writes one of these answers, whose tokens are parted by `|`, in proportion to their weights. */
-function modelOf(answers) {
-  const paths = Object.entries(answers).map(([answer, weight]) => ({ path: [...answer.split('|'), null], weight }));
-  const pieces = [null, '<prompt>', ...new Set(paths.flatMap(({ path }) => path.slice(0, -1)))];
-  const rowFor = (ids) => {
-    const open = paths.filter(({ path }) => ids.every((id, at) => path[at] === pieces[id]));
-    const weightOf = (piece) => open.reduce((sum, { path, weight }) => sum + (path[ids.length] === piece) * weight, 0);
-    return pieces.map((piece) => Math.log(open.length > 0 ? weightOf(piece) : Number(piece === null)));
-  };
-  return setupOf(scriptedModel(pieces.length, rowFor), pieces);
-}
 
 const OFF = { sql_guidance: false, max_rewinds: 0, test_rewinds: 0, votes: 1, repair: false };
 

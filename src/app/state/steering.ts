@@ -78,6 +78,7 @@ async function branch({ entry, run, attempt }: Focus, at: number, options: Branc
   const { id, text, paused = false, replace = false, settings = controls.settings } = options;
   requireModel(run.model);
   const tokenIds = [...attempt.steps.slice(0, at).map((kept) => kept.id), ...(id === undefined ? [] : [id])];
+  const beamChosen = attempt.steps.slice(0, at).flatMap(({ changedBy }, index) => (changedBy === 'beam' ? index : []));
   const inherited = entry.fork && { ...entry.fork, at: Math.min(entry.fork.at, at) };
   if (replace) stop({ discard: true });
   if (entry.source === 'lesson') void act(() => keep(entry));
@@ -90,6 +91,7 @@ async function branch({ entry, run, attempt }: Focus, at: number, options: Branc
         attempt: attempt.number,
         rung: rungOf(attempt),
         tokenIds,
+        ...(beamChosen.length > 0 && { beamChosen }),
         ...(text && { text }),
         ...(id !== undefined && { forced: true }),
       },

@@ -1,6 +1,11 @@
-import { type SettingGroup, SHARE, TEMPERATURE, wholeBetween, wholeFrom } from '../setting.ts';
+import { between, type SettingGroup, SHARE, TEMPERATURE, wholeBetween, wholeFrom } from '../setting.ts';
+
+/** The most beams that a search keeps. */
+export const MOST_BEAMS = 16;
 
 export interface SearchSettings {
+  num_beams: number;
+  length_penalty: number;
   max_rewinds: number;
   test_rewinds: number;
   votes: number;
@@ -13,6 +18,25 @@ export interface SearchSettings {
 }
 
 export const SEARCH_SETTINGS: SettingGroup<SearchSettings> = {
+  num_beams: {
+    label: 'Beams',
+    help: 'Above 1, beam search keeps this many answers in the running, and the best finished one wins. It does not sample, so the temperature and the filters are idle in it.',
+    section: 'Decoding',
+    range: wholeBetween(1, MOST_BEAMS),
+    default: 1,
+    slider: [1, MOST_BEAMS, 1],
+    isIdle: (_, { byBlock }) => byBlock,
+  },
+  length_penalty: {
+    label: 'Beam length penalty',
+    help: 'A finished beam’s log-probability is divided by its length to this power, so higher values favour longer answers. It needs more than one beam.',
+    section: 'Decoding',
+    range: between(-10, 10),
+    default: 1,
+    slider: [-1, 3, 0.1],
+    neutral: 0,
+    isIdle: ({ num_beams }) => num_beams === 1,
+  },
   max_rewinds: {
     label: 'Rewinds',
     help: 'While no answer is valid: the most attempts that go back to the fault and take another token there.',

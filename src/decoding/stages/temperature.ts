@@ -8,9 +8,10 @@ export const temperature: Stage<{ temperature: number }> = {
   settings: {
     temperature: {
       label: 'Temperature',
-      help: 'Divides the logits before the draw: higher flattens the odds, and 0 always takes the leader.',
+      help: 'Divides the logits before the draw: higher flattens the odds, and 0 always takes the leader. Beam search ignores it.',
       ...TEMPERATURE,
       default: 0,
+      isIdle: (_, { byBeams }) => byBeams,
     },
   },
   isOn: ({ temperature }) => temperature > 0,

@@ -18,7 +18,15 @@ const NOT_A_RULE = /^_|^transformers_version$|^(bos|eos|pad|mask)_token_id$|^use
 /** Every setting that a request bears on, as this engine has it when the request is silent. */
 export function defaultsOf(target: Target, isOllamasOwn: boolean): Partial<Settings> {
   const engine = engineOf(target);
-  const names = [...STAGES.flatMap(settingsOf), 'samplers', 'repeat_last_n', 'stop_strings', 'stop_token_ids'] as const;
+  const names = [
+    ...STAGES.flatMap(settingsOf),
+    'samplers',
+    'repeat_last_n',
+    'stop_strings',
+    'stop_token_ids',
+    'num_beams',
+    'length_penalty',
+  ] as const;
   return {
     engine,
     ...Object.fromEntries(names.map((name) => [name, structuredClone(PRESETS.reference[name])])),

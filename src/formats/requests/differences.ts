@@ -25,6 +25,10 @@ export function settingDifferences(here: Settings, there: Settings, target: Targ
     ...carried.map((stage) => countingDifference(stage, here, there)),
     orderDifference(carried, theirs),
     here.mode === 'block' && 'Block diffusion has no equivalent.',
+    here.num_beams !== there.num_beams &&
+      (target === 'vllm'
+        ? "num_beams is left out, as vLLM's beam search has other rules. The request is greedy."
+        : 'Beam search has no equivalent. The request is greedy.'),
     ...particularTo(target, there, model),
     usesChance(here) && 'The same seed gives other draws there.',
   ];

@@ -18,7 +18,7 @@ export interface Exported {
 /** The fields of a body that are not settings. */
 const ASKING = /^(messages|tools|prompt|suffix|add_generation_prompt|continue_final_message|enable_thinking)$/;
 /** transformers refuses a whole number in these. */
-const FLOATS = /^( {2}"(?:temperature|repetition_penalty|top_p|min_p|typical_p)": -?\d+)(,?)$/gm;
+const FLOATS = /^( {2}"(?:temperature|repetition_penalty|top_p|min_p|typical_p|length_penalty)": -?\d+)(,?)$/gm;
 
 /** A checked request in an engine's words. An SQL request must have its `message`. */
 export async function exportRequest(asked: RunRequest, target: Target, model?: KnownModel): Promise<Exported> {

@@ -25,6 +25,8 @@ export const NAMES: Partial<Record<SettingName, Partial<Record<Target, string>>>
   top_n_sigma: same('top_n_sigma', 'llama.cpp'),
   xtc_probability: same('xtc_probability', 'llama.cpp'),
   xtc_threshold: same('xtc_threshold', 'llama.cpp'),
+  num_beams: same('num_beams', 'transformers'),
+  length_penalty: same('length_penalty', 'transformers'),
   seed: same('seed', ...SERVERS),
   repetition_penalty: {
     ...same('repetition_penalty', 'transformers', 'vllm'),

@@ -63,6 +63,7 @@ export function readSettings(fields: Fields, reading: Reading): Partial<Settings
   if (settings.temperature! < 0 && (target === 'vllm' || target === 'transformers')) {
     throw new SettingError('temperature', `temperature is ${settings.temperature}, but must be a number from 0 up.`);
   }
+  if (fields.peek('early_stopping') === false) fields.take('early_stopping');
   if (target === 'transformers') return { ...settings, temperature: temperatureOf(fields, given) };
   return target === 'llama.cpp' ? { ...settings, ...readSamplers(fields, settings, origins) } : settings;
 }
@@ -109,7 +110,11 @@ function inOurTerms(
 
 const withoutEmpty = (texts: unknown): unknown => (Array.isArray(texts) ? texts.filter((text) => text !== '') : texts);
 
-function temperatureOf(fields: Fields, { temperature }: Given): number {
+function temperatureOf(fields: Fields, { temperature, num_beams = 1 }: Given): number {
+  if (num_beams !== 1 && fields.flag('do_sample')) {
+    fields.ignore('do_sample', 'Beam search does not sample here, so the answer may differ.');
+    return 0;
+  }
   if (fields.flag('do_sample')) return (temperature as number | undefined) ?? 1;
   if (temperature) fields.ignore('temperature', 'Without do_sample, transformers always takes the leader.');
   return 0;

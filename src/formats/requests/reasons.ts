@@ -3,6 +3,8 @@ import { TARGETS, type Target } from './targets.ts';
 
 export const SECRET = 'Keys and headers are never kept.';
 const OUR_MODEL = 'The loaded model answers.';
+const VLLM_BEAMS =
+  "vLLM's beam search has other rules than the one here, which follows transformers. Set num_beams to try that.";
 const NO_BEARING = 'It does not change which tokens are chosen.';
 
 /** Whether a field that is left out for this reason is only to be expected. */
@@ -16,7 +18,9 @@ const REASONS: [RegExp, string][] = [
     /^(mirostat|dynatemp|adaptive|epsilon_cutoff|eta_cutoff|top_h|min_keep|penalty_alpha|guidance_scale|exponential_decay|encoder_|forced_|begin_suppress|thinking_token_budget|reasoning_effort|ignore_eos|allowed_token_ids|guided_|structural_tag)/,
     'There is no such rule here, so the answer may differ.',
   ],
-  [/^(num_beam|use_beam_search|length_penalty|early_stopping|diversity_penalty)/, 'There is no beam search here.'],
+  [/^(num_beam_groups|diversity_penalty)$/, 'Beams are not split into groups here.'],
+  [/^early_stopping$/, 'Beam search here always ends as it does with early_stopping false.'],
+  [/^use_beam_search$/, VLLM_BEAMS],
   [/^(n|n_cmpl|best_of|num_return_sequences)$/, 'A run gives one answer.'],
   [/^(max|min)_length$/, 'It counts the prompt too. Give max_new_tokens or min_new_tokens.'],
   [/^bad_words$/, 'Tokens are banned by id here. Choose them under Banned tokens.'],
@@ -31,6 +35,7 @@ const REASONS: [RegExp, string][] = [
 /** Why a field that was not read is left out. `isOutside` tells that Ollama would look for it in `options`. */
 export function reasonFor(name: string, target: Target, isOutside = false): string {
   if (CONSTRAINT_FIELD.test(name)) return `${TARGETS[target]} does not read it in such a request.`;
+  if (name === 'length_penalty' && target === 'vllm') return VLLM_BEAMS;
   const setting = settingCalled(name);
   if (!setting) return REASONS.find(([pattern]) => pattern.test(name))?.[1] ?? 'It is not known here.';
   const [own] = namesIn(target, setting);

@@ -20,6 +20,9 @@ export function carriedOver(settings: Settings, target: Target): Settings {
   return {
     ...settings,
     ...switchedOff(dropped),
+    // Where there is no beam search, greedy decoding is the nearest thing.
+    ...(settings.num_beams > 1 && { temperature: 0 }),
+    ...(target !== 'transformers' && { num_beams: 1 }),
     engine,
     samplers: target === 'llama.cpp' ? llamaOrder(settings).flatMap(({ stages }) => stages) : [],
     repeat_last_n: engine !== 'llama.cpp' ? null : Number.isFinite(window) ? window : -1,
@@ -42,6 +45,7 @@ export function writeSettings(settings: Settings, target: Target, model: KnownMo
   const skipsSamplers = settings.temperature <= 0 && !ENGINES[settings.engine].filtersWhenGreedy;
   const isNeeded = (setting: SettingName): boolean => {
     const stage = STAGES.find((each) => setting in each.settings);
+    if (setting === 'length_penalty') return settings.num_beams > 1;
     if (setting === 'seed') return usesChance(settings);
     if (setting === 'temperature') return target !== 'transformers' || !skipsSamplers;
     if (stage?.kind === 'sampler' && skipsSamplers) return false;

@@ -10,7 +10,7 @@ const codec = {
   begin(run: Run): void {
     arriving = run;
   },
-  append(attempt: number, list: 'steps' | 'previews', items: unknown[]): void {
+  append(attempt: number, list: 'steps' | 'previews' | 'rounds', items: unknown[]): void {
     (arriving!.attempts[attempt]![list] as unknown[]).push(...items);
   },
   finish(): Promise<Blob> {

@@ -6,7 +6,7 @@ import { webWorker } from '../../../platform/browser/threads.ts';
 import type { RunFileCodec } from './run-file.worker.ts';
 
 /** Copying a long trace to a worker in one message would freeze the page, so its lists go in slices of this length. */
-const SLICES = { steps: 64, previews: 4 };
+const SLICES = { steps: 64, previews: 4, rounds: 64 };
 
 const worker = new Supervisor<RunFileCodec>({
   start: webWorker(() => new Worker(new URL('./run-file.worker.ts', import.meta.url), { type: 'module' })),
@@ -21,10 +21,11 @@ async function write(codec: Remote<RunFileCodec>, run: Run): Promise<Blob> {
     ...attempt,
     steps: [],
     ...(attempt.previews && { previews: [] }),
+    ...(attempt.rounds && { rounds: [] }),
   }));
   await codec.begin({ ...run, attempts });
   for (const [index, attempt] of run.attempts.entries()) {
-    for (const list of ['steps', 'previews'] as const) {
+    for (const list of ['steps', 'previews', 'rounds'] as const) {
       const items = attempt[list] ?? [];
       for (let from = 0; from < items.length; from += SLICES[list]) {
         await codec.append(index, list, items.slice(from, from + SLICES[list]));

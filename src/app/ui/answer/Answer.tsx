@@ -1,6 +1,6 @@
 import './answer.css';
 import './findings.css';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import type { Run } from '../../../decoding/trace.ts';
 import { shortName } from '../../state/catalogue.ts';
 import { useGeneration } from '../../state/generation.ts';
@@ -25,6 +25,8 @@ import { TintChoice } from './TintChoice.tsx';
 import { VerdictLine } from './VerdictLine.tsx';
 import { Vote } from './Vote.tsx';
 import { WhatIfBar } from './WhatIfBar.tsx';
+
+const Beams = lazy(async () => ({ default: (await import('../beams/Beams.tsx')).Beams }));
 
 const HINTS = {
   python: 'Run the prompt to watch the function being written, or open a lesson to explore a recorded run.',
@@ -59,6 +61,11 @@ export function Answer(): ReactNode {
         <ShownCode {...focus} />
       )}
       {attempt.previews && <BlockGrid focus={focus} previews={attempt.previews} />}
+      {attempt.rounds && (
+        <Suspense>
+          <Beams key={`${entry.id} ${attempt.number}`} focus={focus} rounds={attempt.rounds} />
+        </Suspense>
+      )}
       {end && <LoopBar entry={entry} attempt={attempt} />}
       <WhatIfBar />
       {isBeingJudged && <p className="judging muted">Checking the answer…</p>}
@@ -95,8 +102,9 @@ function Origin({ entry, run: { model } }: Focus): ReactNode {
 }
 
 /** Stands in for the code until its first token. */
-export function Waiting({ run: { promptRead, promptTokens } }: { run: Run }): ReactNode {
+export function Waiting({ run: { promptRead, promptTokens, attempts } }: { run: Run }): ReactNode {
   const isPaused = useGeneration(({ status }) => status === 'paused');
+  if (attempts.at(-1)?.rounds) return <p className="empty">A token appears here once all the beams agree on it.</p>;
   return (
     <p className="empty">
       {isPaused

@@ -68,7 +68,8 @@ function enforcementInWords({ request, unenforced }: Run): string {
   return unenforced ? `Enforced, except for ${keywordsInWords(unenforced)} (checked at the end)` : 'Enforced';
 }
 
-function samplingInWords({ temperature, top_k, top_p, min_p }: Sampling): string {
+function samplingInWords({ temperature, top_k, top_p, min_p, num_beams }: Sampling): string {
+  if (num_beams) return `${num_beams} beams`;
   if (temperature <= 0) return 'Greedy';
   const filters = [top_k > 0 && `top-k ${top_k}`, top_p < 1 && `top-p ${top_p}`, min_p > 0 && `min-p ${min_p}`];
   return [`Temperature ${temperature}`, ...filters.filter(Boolean)].join(', ');

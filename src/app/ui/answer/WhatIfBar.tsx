@@ -1,6 +1,7 @@
 import { GitBranch, Undo2 } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { Run } from '../../../decoding/trace.ts';
+import type { Attempt, Run } from '../../../decoding/trace.ts';
+import { involvesBeams } from '../../../decoding/what-if.ts';
 import { shortName } from '../../state/catalogue.ts';
 import { takeSettingsOf } from '../../state/controls.ts';
 import { act } from '../../state/notice.ts';
@@ -18,23 +19,30 @@ export const WhatIfBar = memo(function WhatIfBar(): ReactNode {
   const whatIf = useWhatIf();
   const run = useFocus((focus) => (whatIf ? focus?.run : undefined));
   if (!whatIf || !run) return null;
-  const { attempt, divergence, status } = whatIf;
+  const { attempt, settings, divergence, status } = whatIf;
   const isBusy = status === 'searching';
   const from = divergence?.index ?? (attempt.end ? null : attempt.steps.length);
+  // A beam search that began at the divergence might find another answer, so it begins where this attempt did.
+  const start = involvesBeams(run, attempt, settings) ? startOf(run, attempt) : undefined;
   return (
     <section className="what-if" aria-label="What if" aria-busy={isBusy}>
       <p>
         <b>What if:</b> <Finding run={run} whatIf={whatIf} />
       </p>
       {from !== null && (
-        <Button variant="primary" icon={GitBranch} onClick={() => isBusy || act(() => continueFrom(from))}>
-          Continue from there
+        <Button variant="primary" icon={GitBranch} onClick={() => isBusy || act(() => continueFrom(start ?? from))}>
+          {start === undefined ? 'Continue from there' : 'Run with these settings'}
         </Button>
       )}
       <Button variant="quiet" icon={Undo2} label="Back to this run's settings" onClick={() => takeSettingsOf(run)} />
     </section>
   );
 });
+
+/** How many tokens an attempt was given or took over. */
+function startOf({ request }: Run, { rounds, rewind }: Attempt): number {
+  return rounds?.[0]?.index ?? rewind?.index ?? request.branch?.tokenIds.length ?? 0;
+}
 
 function Finding({ run, whatIf: { attempt, divergence, status } }: { run: Run; whatIf: WhatIf }): ReactNode {
   if (divergence === undefined) return 'going through the stored logits…';

@@ -2,6 +2,7 @@ import './inspector.css';
 import { ChevronLeft, ChevronRight, CornerDownLeft } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Choice } from '../../../decoding/trace.ts';
+import { writerOf } from '../../../decoding/what-if.ts';
 import { cellAt, fillingOf } from '../../state/blocks.ts';
 import { unescapeText } from '../../state/escapes.ts';
 import { type Focus, getFocus, positionOf, selectToken, useFocus } from '../../state/viewer.ts';
@@ -62,6 +63,7 @@ function Details({ focus, recorded, choice, sampling, status }: DetailsProps): R
   const detailed = choice.candidates.find(({ id }) => picked?.among === recorded && id === picked.id) ?? atFirst;
   useLightOn(detailed, run);
   const about = status === 'recorded' ? '' : '≈';
+  const isSearched = index >= (writerOf(run, attempt, index).rounds?.[0]?.index ?? Infinity);
   // A branch keeps the tokens before it, so they must exist.
   const canBranch = position <= attempt.steps.length - Number(attempt.end !== undefined);
 
@@ -91,7 +93,7 @@ function Details({ focus, recorded, choice, sampling, status }: DetailsProps): R
         detailedId={detailed.id}
         onDetail={(id) => setPicked({ among: recorded, id })}
       />
-      <Waterfall candidate={detailed} choice={choice} labels={run.labels} />
+      <Waterfall candidate={detailed} choice={choice} labels={run.labels} isLogProb={isSearched} />
       {canBranch && <TypedText />}
     </>
   );

@@ -8,10 +8,12 @@ interface Props {
   candidate: Candidate;
   choice: Choice;
   labels: Record<number, string>;
+  /** The row is one of a beam search, in which the penalties act on log-probabilities. */
+  isLogProb: boolean;
 }
 
 /** One candidate's way from its raw logit, through each penalty, to its final one, beside the logit that it must beat. */
-export function Waterfall({ candidate, choice, labels }: Props): ReactNode {
+export function Waterfall({ candidate, choice, labels, isLogProb }: Props): ReactNode {
   const { id, rawLogit, logit, terms } = candidate;
   const rival = choice.candidates.find((other) => other.id !== id && !isMasked(other)) ?? candidate;
 
@@ -26,10 +28,16 @@ export function Waterfall({ candidate, choice, labels }: Props): ReactNode {
   const base = lowest - Math.max(highest - lowest, 1) / 2;
   const place = (value: number): number => Math.max((value - base) / (highest - base), 0) || 0;
   const rows = [
-    { name: 'Raw logit', kind: 'raw', from: base, to: rawLogit, figure: decimal(rawLogit) },
+    {
+      name: isLogProb ? 'Log-probability' : 'Raw logit',
+      kind: 'raw',
+      from: base,
+      to: rawLogit,
+      figure: decimal(rawLogit),
+    },
     ...moves,
     {
-      name: 'Final logit',
+      name: isLogProb ? 'Added to the beam' : 'Final logit',
       kind: 'final',
       from: base,
       to: isMasked(candidate) ? base : logit,

@@ -21,6 +21,11 @@ export function explain(choice: Choice, sampling: Sampling, about = ''): Sentenc
     const instead = choice.insteadOf === undefined ? [] : ['; the settings would have picked ', choice.insteadOf];
     return ['You put ', winner.id, ' here', ...instead, '.'];
   }
+  if (choice.changedBy === 'beam') {
+    const leader = choice.insteadOf ?? favourite.id;
+    const opening = leader === favourite.id ? preferred : [leader, ' led after the penalties and bans, but '];
+    return [...opening, 'beam search scores whole answers, and its best beam took ', winner.id, ` (${share}).`];
+  }
   const afterRemoval: Sentence =
     choice.draw === null
       ? ['so ', winner.id, ' led those that were left.']
@@ -59,7 +64,7 @@ export function explain(choice: Choice, sampling: Sampling, about = ''): Sentenc
     return [...led, ', and led again once ', `${stageLabel(dropped[0].removedBy!)} dropped `, dropped[0].id, '.'];
   const shift = shiftOf(winner);
   if (shift < 0) return [...led, `, and stayed ahead though the penalties took ${decimal(-shift)} off its logit.`];
-  return [...led, ', and greedy decoding takes the leader.'];
+  return [...led, sampling.num_beams ? ', and the best beam took it.' : ', and greedy decoding takes the leader.'];
 }
 
 /** What removed a rival. That is none of the candidates if a mask moved a draw by removing only unlikely tokens. */

@@ -27,6 +27,10 @@ export function useChoice({ run, attempt, index }: Focus): Inspected {
     const step = attempt.steps[index]!;
     const { exact, penalised, ...choice } = reconsider(run, attempt, index, settings, TASKS[run.request.task]);
     const status = choice.candidates === step.candidates ? 'recorded' : exact ? 'settled' : 'estimate';
-    return { step, choice, sampling: samplingFor(settings, rungOf(writerOf(run, attempt, index))), penalised, status };
+    const sampling = samplingFor(
+      status === 'recorded' ? run.request.settings : settings,
+      rungOf(writerOf(run, attempt, index)),
+    );
+    return { step, choice, sampling, penalised, status };
   }, [run, attempt, index, settings]);
 }

@@ -30,12 +30,13 @@ function techniquesInUse(now: Settings): string {
 
 const BEFORE_THE_PICK = [
   section('Decoding', {
-    isWanted: ({ mode, thinking }) => mode === 'block' || thinking,
-    hint: ({ mode }) => `by ${mode}`,
+    isWanted: ({ mode, thinking, num_beams }) => mode === 'block' || thinking || num_beams > 1,
+    hint: ({ mode, num_beams }) => (num_beams > 1 ? plural(num_beams, 'beam') : `by ${mode}`),
   }),
   section('Penalties and sampling', {
     defaultOpen: true,
-    hint: ({ temperature }) => (temperature > 0 ? 'sampled' : 'greedy'),
+    hint: ({ temperature, num_beams }) =>
+      num_beams > 1 ? 'beams do not sample' : temperature > 0 ? 'sampled' : 'greedy',
   }),
 ];
 

@@ -19,6 +19,7 @@ const MARKS: Record<Cause, string> = {
   constraint: 'constraint',
   ban: 'ban',
   veto: 'veto',
+  beam: 'beam',
   user: 'you',
 };
 
