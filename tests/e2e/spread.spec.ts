@@ -26,6 +26,7 @@ test('a spread of queries is run, opened at a leaf, saved, and replayed with no 
   await page.keyboard.press('Enter');
   await expect(ui.tokens).toContainText('SELECT');
   await ui.button('Back to the spread').click();
+  await expect(column.getByRole('treeitem').last()).toBeFocused();
 
   await ui.button('Share').click();
   const saving = page.waitForEvent('download');
@@ -52,6 +53,6 @@ test('a script’s sample is shown, and Stop counts only the seeds that had fini
   await page.keyboard.press('Escape');
   const { runs } = await sampling;
   const finished = runs.filter(({ attempts }) => attempts.at(-1).stopReason !== 'user');
-  await expect(ui.region('Column A')).toContainText(`${finished.length} of 64 seeds finished before it was stopped`);
+  await expect(ui.region('Column A')).toContainText(`${finished.length} of 64 seeds finished. Only they are counted`);
   await expect(ui.region('Column A')).not.toContainText(/Valid|pass/);
 });

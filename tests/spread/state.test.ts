@@ -117,3 +117,15 @@ test('a comparison of engines is for one seed, whatever the draft had', async ()
   expect(tab.getDraft().seeds).toBe(1);
   expect(tab.getDraft().compared.filter(Boolean)).toHaveLength(tab.getDraft().variants.length);
 });
+
+test('a spread that another tab has taken further is read again', async () => {
+  const tab = await tabWithSpread();
+  const whole = tab.shown();
+  const columns = whole.spread.columns.map((column) => ({ ...column, samples: column.samples.slice(0, 1) }));
+  await tab.keepSpread({ ...whole, spread: { ...whole.spread, columns } });
+  const other = await withSpreads(await openTab());
+  expect(seedsIn(other.shown())).toEqual(['10', '10']);
+  await tab.keepSpread(whole);
+  await other.settle();
+  await vi.waitFor(() => expect(seedsIn(other.shown())).toEqual(seedsIn(whole)));
+});

@@ -5,7 +5,7 @@ import { addMarks, loadHistory, useHistory } from './history.ts';
 import { cursorOf, entryOf, findTake, loadLessons, openLesson, useLessons } from './lessons.ts';
 import { act } from './notice.ts';
 import { recallRun } from './recall.ts';
-import { keepOnlySpreads, useSpreads } from './spread/store.ts';
+import { keepOnlySpreads } from './spread/store.ts';
 import { loadSteps } from './undo/list.ts';
 import { announceSteps } from './undo/undo.ts';
 import { hold, keepOnly, useViewer } from './viewer.ts';
@@ -73,7 +73,7 @@ function spreadIdsIn({ own, visit }: Workspace): string[] {
 async function loadSpreads(): Promise<void> {
   const ids = spreadIdsIn(useWorkspace.getState());
   keepOnlySpreads(ids);
-  for (const id of ids.filter((id) => !useSpreads.getState()[id])) {
+  for (const id of ids) {
     await act(async () => (await import('./spread/kept.ts')).loadSpread(id));
   }
 }

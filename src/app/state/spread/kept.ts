@@ -1,6 +1,6 @@
 import { newId } from '../../../common/ids.ts';
 import { sizeText } from '../../../common/wording.ts';
-import { readSpreadFile, writeSpreadFile } from '../../../formats/spread-file.ts';
+import { readSpreadFile, type Spread, writeSpreadFile } from '../../../formats/spread-file.ts';
 import { keepPacked, MOST_BYTES, readKept } from '../history.ts';
 import { notify } from '../notice.ts';
 import { isFinished } from './sample.ts';
@@ -21,22 +21,24 @@ export async function keepSpread({ spread, isLive: _, ...provenance }: SpreadEnt
   const { task, prompt } = spread.columns[0]!.request;
   const samples = spread.columns.flatMap((column) => column.samples);
   const tokens = samples.reduce((sum, { ids }) => sum + ids.length, 0);
-  const answers = samples.filter(isFinished).length;
+  const answers = answersIn(spread);
   await keepPacked({ ...provenance, task, title: prompt, model: spread.model, tokens, answers, file });
 }
 
-/** A spread that is held or in the history. Null if there is none with this id. */
+const answersIn = ({ columns }: Spread): number => columns.flatMap(({ samples }) => samples).filter(isFinished).length;
+
+/** A spread that is held or in the history, whichever has come further: another tab may be running it. */
 export async function recallSpread(id: string): Promise<SpreadEntry | null> {
   const held = useSpreads.getState()[id];
-  if (held) return held;
-  const kept = await readKept(id);
-  if (!kept) return null;
+  const kept = held?.isLive ? undefined : await readKept(id);
+  if (!kept || (held && answersIn(held.spread) >= kept.answers!)) return held ?? null;
   return { id, createdAt: kept.createdAt, source: kept.source, spread: await readSpreadFile(kept.file, 'This spread') };
 }
 
 export async function loadSpread(id: string): Promise<void> {
+  const before = useSpreads.getState()[id];
   const entry = await recallSpread(id);
-  if (entry && !useSpreads.getState()[id]) holdSpread(entry);
+  if (entry && entry !== before && useSpreads.getState()[id] === before) holdSpread(entry);
 }
 
 export async function openKeptSpread(id: string): Promise<void> {

@@ -10,13 +10,19 @@ interface SpreadView {
   form: 'tree' | 'answers';
   /** While a spread is replayed or scrubbed: how many tokens of each answer are shown. */
   replay: { id: string; tokens: number; isPlaying: boolean } | null;
+  /** The leaf that is open as a run, so that coming back finds it. */
+  opened: string | null;
 }
 
 /** How spreads are looked at. */
-export const useSpreadView = create<SpreadView>(() => ({ form: 'tree', replay: null }));
+export const useSpreadView = create<SpreadView>(() => ({ form: 'tree', replay: null, opened: null }));
 
 export function showAs(form: SpreadView['form']): void {
   useSpreadView.setState({ form });
+}
+
+export function noteOpened(opened: string | null): void {
+  useSpreadView.setState({ opened });
 }
 
 /** The number of tokens in the longest answer. */

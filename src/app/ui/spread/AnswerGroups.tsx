@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Sample, SpreadColumn } from '../../../formats/spread-file.ts';
 import { groupsOf } from '../../state/spread/figures.ts';
 import { Badge } from '../common/Badge.tsx';
+import { returnTo } from '../common/return-to.ts';
 import { plural } from '../format.ts';
 import { SampleMarks } from './SampleMarks.tsx';
 
@@ -12,10 +13,11 @@ interface Props {
   label: string;
   column: SpreadColumn;
   onOpen(seed: number): void;
+  wasOpened(seed: number): boolean;
 }
 
 /** The different answers, the most frequent first. Queries are listed under their result. */
-export function AnswerGroups({ label, column, onOpen }: Props): ReactNode {
+export function AnswerGroups({ label, column, onOpen, wasOpened }: Props): ReactNode {
   const groups = groupsOf(column.samples);
   if (groups.length === 0) return <p className="empty">No answer has finished.</p>;
   const results = groups.flatMap(([first]) => first!.result?.id ?? []);
@@ -39,7 +41,7 @@ export function AnswerGroups({ label, column, onOpen }: Props): ReactNode {
               )}
             </p>
             {byText.map(([text, samples]) => (
-              <Wording key={text} {...{ text, samples, onOpen }} />
+              <Wording key={text} {...{ text, samples, onOpen, wasOpened }} />
             ))}
           </li>
         );
@@ -48,15 +50,12 @@ export function AnswerGroups({ label, column, onOpen }: Props): ReactNode {
   );
 }
 
-function Wording({
-  text,
-  samples,
-  onOpen,
-}: {
+interface WordingProps extends Pick<Props, 'onOpen' | 'wasOpened'> {
   text: string;
   samples: Sample[];
-  onOpen(seed: number): void;
-}): ReactNode {
+}
+
+function Wording({ text, samples, onOpen, wasOpened }: WordingProps): ReactNode {
   return (
     <>
       <pre>
@@ -67,6 +66,7 @@ function Wording({
         {samples.map(({ seed }) => (
           <button
             key={seed}
+            ref={wasOpened(seed) ? returnTo : undefined}
             type="button"
             className="link"
             aria-label={`Open seed ${seed}`}

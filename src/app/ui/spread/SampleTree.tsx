@@ -11,16 +11,19 @@ import { SampleMarks, toneOfSample } from './SampleMarks.tsx';
 /** What the answers that meet each standard do. */
 const VERBS = { tests: 'pass', gold: 'match', constraint: 'fit', validity: 'valid' };
 
+const DECIDING = 'A deciding fork: all answers on one of its branches get a verdict that most of the others do not';
+
 type Node = TreeNode<Sample & TreePath>;
 
 interface Props {
   label: string;
   column: SpreadColumn;
   onOpen(seed: number): void;
+  wasOpened(seed: number): boolean;
 }
 
 /** A column's answers as a tree, with their verdicts and the forks that decide them. */
-export function SampleTree({ label, column, onOpen }: Props): ReactNode {
+export function SampleTree({ label, column, onOpen, wasOpened }: Props): ReactNode {
   const { samples } = column;
   const hasGold = column.gold !== undefined;
   const root = buildTree(
@@ -42,10 +45,12 @@ export function SampleTree({ label, column, onOpen }: Props): ReactNode {
     return (
       <>
         {decides(node) && (
-          <Badge tone="chance">
-            <Split />
-            <span className="fork-words">Deciding fork</span>
-          </Badge>
+          <span title={DECIDING}>
+            <Badge tone="chance">
+              <Split />
+              <span className="fork-words">Deciding fork</span>
+            </Badge>
+          </span>
         )}
         {isMixed ? `${meeting} of ${finished.length} ${VERBS[standard]}` : `×${node.paths.length}`}
       </>
@@ -72,6 +77,7 @@ export function SampleTree({ label, column, onOpen }: Props): ReactNode {
     <Tree
       {...{ label, root }}
       aside={(node) => (node.children.length > 0 ? forkAside(node) : leafAside(node))}
+      wasOpened={({ paths }) => paths.some(({ seed }) => wasOpened(seed))}
       isMarked={decides}
       onOpen={({ paths }) => onOpen((paths.find(isFinished) ?? paths[0]!).seed)}
     />

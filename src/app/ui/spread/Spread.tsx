@@ -1,12 +1,12 @@
 import './spread.css';
 import { Pause, Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { SpreadColumn } from '../../../formats/spread-file.ts';
 import { act } from '../../state/notice.ts';
 import { openLeaf } from '../../state/spread/leaves.ts';
 import { isFinished, sampleAt } from '../../state/spread/sample.ts';
 import { leafId, type SpreadEntry, useSpread } from '../../state/spread/store.ts';
-import { lengthOf, seek, showAs, useSpreadView } from '../../state/spread/view.ts';
+import { lengthOf, noteOpened, seek, showAs, useSpreadView } from '../../state/spread/view.ts';
 import { useDraft } from '../../state/workspace/store.ts';
 import { Button } from '../common/Button.tsx';
 import { Segmented } from '../common/Segmented.tsx';
@@ -42,7 +42,7 @@ function Replay({ entry }: { entry: SpreadEntry }): ReactNode {
   const replay = useSpreadView((view) => (view.replay?.id === entry.id ? view.replay : null));
   const length = lengthOf(entry.spread);
   return (
-    <>
+    <div className="row">
       <Button
         variant="quiet"
         icon={replay?.isPlaying ? Pause : Play}
@@ -57,7 +57,7 @@ function Replay({ entry }: { entry: SpreadEntry }): ReactNode {
         value={replay?.tokens ?? length}
         onChange={({ target }) => seek(entry, target.valueAsNumber)}
       />
-    </>
+    </div>
   );
 }
 
@@ -93,21 +93,27 @@ function Samples({ entry, index, name }: { entry: SpreadEntry; index: number; na
   const column: SpreadColumn = { ...asked, samples: samples.map((sample) => sampleAt(sample, tokens)) };
   const finished = column.samples.filter(isFinished).length;
   const isGrowing = isLive || tokens < Infinity;
-  const onOpen = (seed: number): void => void act(() => openLeaf(leafId(id, index, seed)));
+  const [opened] = useState(() => useSpreadView.getState().opened);
+  useEffect(() => noteOpened(null), []);
+  const wasOpened = (seed: number): boolean => leafId(id, index, seed) === opened;
+  function onOpen(seed: number): void {
+    noteOpened(leafId(id, index, seed));
+    void act(() => openLeaf(leafId(id, index, seed)));
+  }
   return (
     <>
       <Shares column={column} />
       {finished < spread.seeds && (
         <p className="spread-progress muted small">
           {finished} of {spread.seeds} seeds finished
-          {isGrowing ? '.' : ' before it was stopped. Only they are counted, and short answers finish first.'}
+          {isGrowing ? '.' : '. Only they are counted, and short answers finish first.'}
         </p>
       )}
       <div className="spread-scroll">
         {form === 'tree' ? (
-          <SampleTree label={`Tree of ${name}`} {...{ column, onOpen }} />
+          <SampleTree label={`Tree of ${name}`} {...{ column, onOpen, wasOpened }} />
         ) : (
-          <AnswerGroups label={`Answers of ${name}`} {...{ column, onOpen }} />
+          <AnswerGroups label={`Answers of ${name}`} {...{ column, onOpen, wasOpened }} />
         )}
       </div>
     </>

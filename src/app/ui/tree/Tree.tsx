@@ -1,5 +1,6 @@
 import './tree.css';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { returnTo } from '../common/return-to.ts';
 import { visibleText } from '../format.ts';
 import { Branches } from './Branches.tsx';
 import { rowsOf } from './rows.ts';
@@ -12,6 +13,8 @@ interface Props<Path extends TreePath> {
   aside?(node: TreeNode<Path>): ReactNode;
   /** Rows that stand out, if any. */
   isMarked?(node: TreeNode<Path>): boolean;
+  /** The leaf that the user is coming back to, which is scrolled into view. */
+  wasOpened?(leaf: TreeNode<Path>): boolean;
   /** A leaf was clicked, or Enter was pressed on it. */
   onOpen?(leaf: TreeNode<Path>): void;
 }
@@ -23,7 +26,14 @@ const LONGEST_TEXT = 400;
 const noteOf = ({ children, paths }: TreeNode): ReactNode => children.length === 0 && paths[0]!.note;
 
 /** Sequences of tokens with their shared beginnings merged: a row for each stretch, beside branches as thick as their share. */
-export function Tree<Path extends TreePath>({ label, root, aside = noteOf, isMarked, onOpen }: Props<Path>): ReactNode {
+export function Tree<Path extends TreePath>({
+  label,
+  root,
+  aside = noteOf,
+  isMarked,
+  wasOpened,
+  onOpen,
+}: Props<Path>): ReactNode {
   const rows = rowsOf(root);
   const [focused, setFocused] = useState<string>();
   const current = Math.max(
@@ -57,6 +67,7 @@ export function Tree<Path extends TreePath>({ label, root, aside = noteOf, isMar
         return (
           <div
             key={key}
+            ref={isLeaf && wasOpened?.(node) ? returnTo : undefined}
             role="treeitem"
             tabIndex={index === current ? 0 : -1}
             aria-level={level}
