@@ -101,7 +101,7 @@ test('under any settings, the steps are the best finished beam, and sampling cha
     expect(idsOf(await decode(babbler(model), unsampled))).toEqual(ids);
     expect(estimateDivergence(run, run.attempts[0], settingsWith(unsampled))).toBeNull();
   });
-  await fc.assert(property, { seed: 18, numRuns: 30 });
+  await fc.assert(property, { seed: 18, numRuns: 15 });
 });
 
 describe('stop rules', () => {

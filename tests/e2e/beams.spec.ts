@@ -1,3 +1,4 @@
+import { seriousFaults } from './axe.ts';
 import { expect, test } from './playground.ts';
 
 test.use({ python: false });
@@ -19,6 +20,7 @@ test('a beam search shows its tree, is explained, and is there again after a rel
   await expect(ui.verdict).toContainText('3 beams');
   await ui.tokens.locator('[data-changed=beam]').first().click();
   await expect(ui.explanation).toContainText('beam search scores whole answers');
+  expect(await seriousFaults(page, '.beams')).toEqual([]);
 
   const tree = await beams.allTextContents();
   await page.reload();

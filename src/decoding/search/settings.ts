@@ -34,7 +34,7 @@ export const SEARCH_SETTINGS: SettingGroup<SearchSettings> = {
     range: between(-10, 10),
     default: 1,
     slider: [-1, 3, 0.1],
-    neutral: 0,
+    neutral: 1,
     isIdle: ({ num_beams }) => num_beams === 1,
   },
   max_rewinds: {

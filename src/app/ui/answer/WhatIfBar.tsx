@@ -40,8 +40,9 @@ export const WhatIfBar = memo(function WhatIfBar(): ReactNode {
 });
 
 /** How many tokens an attempt was given or took over. */
-function startOf({ request }: Run, { rounds, rewind }: Attempt): number {
-  return rounds?.[0]?.index ?? rewind?.index ?? request.branch?.tokenIds.length ?? 0;
+function startOf({ request }: Run, { rounds, rewind, steps }: Attempt): number {
+  const typed = steps.findLastIndex(({ changedBy }) => changedBy === 'user') + 1;
+  return rounds?.[0]?.index ?? rewind?.index ?? Math.max(request.branch?.tokenIds.length ?? 0, typed);
 }
 
 function Finding({ run, whatIf: { attempt, divergence, status } }: { run: Run; whatIf: WhatIf }): ReactNode {

@@ -70,7 +70,7 @@ export function Beams({ focus, rounds: latest }: { focus: Focus; rounds: BeamRou
             {omitted > 0 && `, ${plural(omitted, 'lesser beam')} left out`}
           </span>
         )}
-        <span className="push clip">log-probability → with length penalty</span>
+        <span className="push clip beams-key">log-probability → with length penalty</span>
       </div>
       <div className="beams-scroll">
         <Tree label="Beams" root={root} aside={scoreOf} isMarked={isBestLeaf} onOpen={open} />

@@ -37,7 +37,7 @@ export function Waterfall({ candidate, choice, labels, isLogProb }: Props): Reac
     },
     ...moves,
     {
-      name: isLogProb ? 'Added to the beam' : 'Final logit',
+      name: isLogProb ? 'After penalties' : 'Final logit',
       kind: 'final',
       from: base,
       to: isMasked(candidate) ? base : logit,

@@ -35,8 +35,7 @@ const BEFORE_THE_PICK = [
   }),
   section('Penalties and sampling', {
     defaultOpen: true,
-    hint: ({ temperature, num_beams }) =>
-      num_beams > 1 ? 'beams do not sample' : temperature > 0 ? 'sampled' : 'greedy',
+    hint: ({ temperature, num_beams }) => (num_beams > 1 ? 'beams' : temperature > 0 ? 'sampled' : 'greedy'),
   }),
 ];
 

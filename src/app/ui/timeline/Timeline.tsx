@@ -19,7 +19,7 @@ const MARKS: Record<Cause, string> = {
   constraint: 'constraint',
   ban: 'ban',
   veto: 'veto',
-  beam: 'beam',
+  beam: 'beam search',
   user: 'you',
 };
 
