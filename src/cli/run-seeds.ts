@@ -31,7 +31,8 @@ export async function runSeeds(
   const { seed } = request.settings;
   checkSeeds(seed, count);
   if (count > 1 && isIdle('seed', { ...request.settings, max_retries: 1, votes: 1 }, request.task)) {
-    tell('These settings draw nothing, so every seed has the same first attempt. Try --set temperature=0.8.');
+    const remedy = `${request.settings.num_beams > 1 ? '--set num_beams=1 ' : ''}--set temperature=0.8`;
+    tell(`These settings draw nothing, so every seed has the same first attempt. Try ${remedy}.`);
   }
   const outcomes = new Map<number, string>();
   const warnings = new Set<string>();
