@@ -11,7 +11,7 @@ test.beforeEach(async ({ ui }) => {
   await ui.slider('Beams').fill('3');
 });
 
-test('a beam search shows its tree, is explained, and is there again after a reload', async ({ page, ui }) => {
+test('a beam search shows its tree, is explained, and is replayed after a reload', async ({ page, ui }) => {
   await ui.run();
   const beams = beamsOf(page);
   await expect(beams.filter({ hasText: /won −\d/ })).toHaveCount(1);
@@ -25,13 +25,18 @@ test('a beam search shows its tree, is explained, and is there again after a rel
   const tree = await beams.allTextContents();
   await page.reload();
   await expect(beams).toHaveText(tree);
+  await ui.holdTime();
+  await ui.button('Replay').click();
+  await expect(ui.region('Beam search')).toContainText('1 round');
+  await page.clock.resume();
+  await expect(beams).toHaveText(tree);
   await page.getByRole('radio', { name: 'By round' }).check();
   await ui.slider('Round').fill('2');
   await expect(beams.filter({ hasText: /live −\d/ })).toHaveCount(3);
   await expect(beams.filter({ hasText: /pruned −\d/ })).toHaveCount(3);
 });
 
-test('a search steps by rounds, stops, and is searched again by what-if', async ({ page, ui }) => {
+test('a search steps by rounds, stops, branches, and is searched again by what-if', async ({ page, ui }) => {
   await ui.button('Step').click();
   await expect(ui.region('Beam search')).toContainText('1 round');
   await ui.button('Step').click();
@@ -39,6 +44,15 @@ test('a search steps by rounds, stops, and is searched again by what-if', async 
   await ui.button('Stop').click();
   await expect(ui.verdict).toContainText('Stopped by you');
   await ui.expectLength(2);
+
+  await ui.run();
+  await ui.slider('Token').fill('11');
+  const byBeam = ui.tokens.locator('[data-changed=beam]').first();
+  const index = await byBeam.getAttribute('data-index');
+  await ui.until(() => page.getByRole('button', { name: 'Branch with', disabled: false }).first().click());
+  await expect(ui.region('Beam search')).toContainText('1 round from token 12');
+  await expect(ui.token(11)).toHaveAttribute('data-changed', 'user');
+  await expect(byBeam).toHaveAttribute('data-index', index);
 
   await ui.run();
   await ui.slider('Beams').fill('1');

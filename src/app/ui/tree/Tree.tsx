@@ -102,7 +102,7 @@ function Stretch({ node, isRoot }: { node: TreeNode; isRoot: boolean }): ReactNo
   const characters = [...inOneLine(rest)];
   return (
     <code className="tree-stretch" title={(isRoot ? rest : first + rest).slice(0, LONGEST_TEXT).toWellFormed()}>
-      {!isRoot && <b>{visibleText(first) || `#${ids[from]}`}</b>}
+      {!isRoot && <b>{visibleText(first).trim() || `#${ids[from]}`}</b>}
       <span className="tree-middle">{characters.slice(0, -TAIL_LENGTH).slice(0, LONGEST_TEXT).join('')}</span>
       <span>{characters.slice(-TAIL_LENGTH).join('')}</span>
     </code>
