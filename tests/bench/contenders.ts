@@ -38,6 +38,24 @@ export async function openDecodescope(arena, { model, backend, threads }) {
         [readFileSync(path).toString('base64'), basename(path)],
       ),
 
+    /** The tokens of `count` seeds, by one call of `sample` or by a call of `generate` for each. */
+    async timeSeeds(request, count, isShared) {
+      await page.bringToFront();
+      return page.evaluate(
+        async ([request, count, isShared]) => {
+          const start = performance.now();
+          const runs = isShared ? (await window.decodescope.sample(request, { count })).runs : [];
+          while (runs.length < count) {
+            const settings = { ...request.settings, seed: request.settings.seed + runs.length };
+            runs.push(await window.decodescope.generate({ ...request, settings }));
+          }
+          const answers = runs.map(({ attempts }) => attempts[0].tokenIds);
+          return { totalMs: performance.now() - start, answers, promptText: runs[0].promptText };
+        },
+        [request, count, isShared],
+      );
+    },
+
     /** One attempt, timed from the call to its result. All time outside the tokens counts against the first token. */
     async time(request) {
       await page.bringToFront();

@@ -1,10 +1,10 @@
-/** Times the page beside transformers.js and wllama. docs/speed.md describes the method and the options. */
+/** Times the page beside transformers.js and wllama. docs/figures.md describes the method and the options. */
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { openArena } from './arena.ts';
 import { openDecodescope, openPeer, PEERS } from './contenders.ts';
 import { figure, median, printTable, spread, sum } from './report.ts';
-import { SPRINT, WORKLOADS } from './workloads.ts';
+import { SEEDS, SPRINT, WORKLOADS } from './workloads.ts';
 
 const { values: options } = parseArgs({
   options: {
@@ -13,14 +13,14 @@ const { values: options } = parseArgs({
     threads: { type: 'string', default: String(Math.min(availableParallelism(), 4)) },
     'peer-files': { type: 'string', default: process.env.DECODESCOPE_PEER_FILES ?? '' },
     peers: { type: 'string' },
-    only: { type: 'string', default: ['load', 'sprint', ...Object.keys(WORKLOADS)].join() },
+    only: { type: 'string', default: ['load', 'sprint', ...Object.keys(WORKLOADS), 'seeds'].join() },
   },
 });
 const { model, backend } = options;
 const setup = { model, backend, threads: Number(options.threads), local: Boolean(options['peer-files']) };
 const wanted = options.only.split(',');
 const peerKeys = (options.peers ?? (backend === 'wasm' ? 'q8,fp32,q4,wllama' : 'q4f16,q4,fp32,wllama')).split(',');
-/** A peer that the sprint finds this many times slower than the best peer does only the SQL work, where it may cache. */
+/** A peer that the sprint finds this many times slower than the best peer does only the long context, and SQL if it caches. */
 const OUTCLASSED = 1.5;
 
 // Headless Chromium does not always use a real GPU.
@@ -33,10 +33,16 @@ try {
   const rivals = wanted.includes('sprint') ? await sprint(ours, peers) : peers;
 
   for (const [key, { title, cases }] of Object.entries(WORKLOADS).filter(([key]) => wanted.includes(key))) {
-    const field = key === 'sql' ? peers.filter((peer) => rivals.includes(peer) || /wllama/.test(peer.name)) : rivals;
+    const isNeeded = (peer) => key === 'long' || (key === 'sql' && /wllama/.test(peer.name));
+    const field = peers.filter((peer) => rivals.includes(peer) || isNeeded(peer));
     if (cases.length === 0) console.log(`\n${title}: skipped, as DECODESCOPE_SHARED is unset.`);
     else report(title, [ours, ...field], await race(cases, ours, field));
   }
+  if (wanted.includes('seeds'))
+    await raceSeeds(
+      ours,
+      rivals.filter(({ name }) => name.startsWith('transformers')),
+    );
 } finally {
   await arena.close();
 }
@@ -82,6 +88,35 @@ async function race(cases, ours, peers) {
     for (const [index, peer] of peers.entries()) results[index + 1].push(await peer.time(result));
   }
   return results;
+}
+
+/** Many seeds at once, beside the same one after another, and beside transformers.js given them as one batch. */
+async function raceSeeds(ours, peers) {
+  const { count, requests } = SEEDS;
+  const sides = ['Decodescope, at once', 'Decodescope, in turn', ...peers.map(({ name }) => `${name}, one batch`)];
+  const times = sides.map(() => []);
+  let [megabytes, same] = [0, 0];
+  for (const request of requests) {
+    await ours.forget();
+    const watch = setInterval(() => (megabytes = Math.max(megabytes, ours.megabytes())), 1000);
+    const shared = await ours.timeSeeds(request, count, true).finally(() => clearInterval(watch));
+    await ours.forget();
+    const serial = await ours.timeSeeds(request, count, false);
+    same += shared.answers.filter((ids, seed) => String(ids) === String(serial.answers[seed])).length;
+    const { temperature, top_k, max_new_tokens: tokens } = request.settings;
+    const results = [shared, serial];
+    for (const peer of peers)
+      results.push(await peer.time({ ...shared, tokens }, { batch: count, do_sample: true, temperature, top_k }));
+    for (const [side, { totalMs }] of results.entries()) times[side].push(totalMs);
+  }
+  printTable(
+    `${count} seeds of prose: ${same} of ${count * requests.length} have the tokens that they get alone, and the tab had at most ${figure(megabytes)} MB`,
+    times.map((all, side) => ({
+      '': sides[side],
+      'Whole task, s': spread(all.map((ms) => ms / 1000)),
+      'Times ours': spread(all.map((ms, at) => ms / times[0][at])),
+    })),
+  );
 }
 
 async function sprint(ours, peers) {

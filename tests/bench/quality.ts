@@ -10,7 +10,7 @@ import { chanceText, intervalText, ratioText, valueText } from '../../src/evalua
 import { hubEndpoint, MODELS_DIR, SITE_DIR } from '../../src/platform/node/folders.ts';
 import { launchOptions } from '../browser.ts';
 import { SHARED } from '../data.ts';
-import { printTable } from './report.ts';
+import { figure, printTable, sum } from './report.ts';
 
 const USAGE = `npm run bench:quality -- [options]
 
@@ -85,8 +85,10 @@ try {
   await page.getByRole('tab', { name: 'Evaluate' }).click();
   const load = [options.model, { backend: 'wasm', threads: number('threads') }];
   await page.evaluate((load) => window.decodescope.loadModel(...load), load);
+  const start = performance.now();
   const report = await follow(page, options.resume ? resume(page) : begin(page));
   printSummary(report);
+  if (!options.resume) printTimes(report, (performance.now() - start) / 1000);
   if (!report.finished) {
     console.log('\nThe job paused before its end. Add --resume to go on.');
     process.exitCode = 1;
@@ -144,6 +146,13 @@ async function follow(page, job) {
     const right = variants.map(({ name, figures }) => `${name} ${Math.round(counted * (figures.right?.value ?? 0))}`);
     console.log(`${progress.filter(Boolean).join(' · ')} · right of ${counted}: ${right.join(', ')}`);
   }
+}
+
+function printTimes({ answers }, seconds) {
+  const decoding = sum(answers.map(({ seconds }) => seconds ?? 0));
+  const rest =
+    decoding > 0 ? `, of which ${figure(100 - (100 * decoding) / seconds)}% was grading and all else but decoding` : '';
+  console.log(`\nThe job took ${figure(seconds)} s${rest}.`);
 }
 
 function printSummary({ set, model, counted, tasks, variants, problems }) {

@@ -54,6 +54,17 @@ const plain = (requests) => requests.map((request) => ({ request }));
 /** Short enough to run on every peer. It measures the raw rates, and finds the peers that are worth the longer work. */
 export const SPRINT = plain(QUESTIONS.slice(0, 3).map((question, seed) => afterFiller(seed, 75, question, 32)));
 
+/** All answers are equally long, so that a batch is never padded. The sampling is one that transformers.js has too. */
+export const SEEDS = {
+  count: 16,
+  requests: QUESTIONS.slice(2).map((prompt) => ({
+    task: 'text',
+    prompt,
+    preset: 'greedy',
+    settings: { temperature: 0.8, top_k: 50, seed: 1, min_new_tokens: 64, max_new_tokens: 64 },
+  })),
+};
+
 /** A case is a timed `request`, perhaps on a database `file`, perhaps after an `earlier` request that is not timed. */
 export const WORKLOADS = {
   humaneval: { title: 'Python, HumanEval', cases: plain(humanEval.filter((_, index) => index % 20 === 6)) },
@@ -62,7 +73,7 @@ export const WORKLOADS = {
   prose: { title: 'Nothing to copy', cases: plain(QUESTIONS.map((question) => text(question, 96))) },
   long: {
     title: 'Nothing to copy, 2,000 tokens of context',
-    cases: plain(QUESTIONS.slice(0, 2).map((question, seed) => afterFiller(seed + 3, 1960, question, 64))),
+    cases: plain([afterFiller(3, 1960, QUESTIONS[0], 64)]),
   },
   rerun: {
     title: 'Again, after a settings change',

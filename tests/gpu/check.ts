@@ -98,6 +98,7 @@ async function race() {
       '': title,
       ...Object.fromEntries(speeds.passes.map(({ rows, ms }) => [`${rows} `, figure(ms)])),
       [`Prompt of ${speeds.promptTokens}`]: figure(speeds.promptMs),
+      ...(speeds.shared && { [`${speeds.shared.sequences} sequences`]: figure(speeds.shared.ms) }),
     }));
   if (passes.length > 0) printTable('ms for a pass, by its rows', passes);
 }

@@ -8,7 +8,7 @@ const inColumns = (values: number[]): string => values.map((value) => figure(val
 /** What was measured, and on what, as plain text for a bug report. It holds no prompt. */
 export function deviceReport(
   { model: { info }, facts }: LoadedModel,
-  { promptTokens, promptMs, passes }: Speeds,
+  { promptTokens, promptMs, passes, shared }: Speeds,
 ): string {
   const lines = {
     Model: `${info.name}, ${info.weights}${info.onnx ? `, ${info.onnx.file}` : ''}`,
@@ -17,6 +17,9 @@ export function deviceReport(
     ...facts,
     Prompt: `${figure((1000 * promptTokens) / promptMs)} tokens/s, over ${promptTokens} tokens`,
     Answer: `${figure(1000 / passes[0]!.ms)} tokens/s, without speculation`,
+    ...(shared && {
+      'Answers at once': `${figure((1000 * shared.sequences) / shared.ms)} tokens/s, over ${shared.sequences} sequences`,
+    }),
     'Rows in a pass': inColumns(passes.map(({ rows }) => rows)),
     'Its time in ms': inColumns(passes.map(({ ms }) => ms)),
     Browser: navigator.userAgent,

@@ -18,15 +18,15 @@ async function transformers({ model, dtype, backend, threads, local }) {
     AutoModelForCausalLM.from_pretrained(model, { dtype, device: backend }),
   ]);
 
-  return async (promptText, count, onToken) => {
+  return async (promptText, count, onToken, { batch = 1, ...sampling } = {}) => {
     let sawPrompt = false;
     const put = ([ids]) => {
       if (sawPrompt) onToken(tokenizer.decode(ids));
       sawPrompt = true;
     };
-    const inputs = tokenizer(promptText, { add_special_tokens: false });
+    const inputs = tokenizer(Array(batch).fill(promptText), { add_special_tokens: false });
     const lengths = { min_new_tokens: count, max_new_tokens: count };
-    await loaded.generate({ ...inputs, ...lengths, do_sample: false, streamer: { put, end() {} } });
+    await loaded.generate({ ...inputs, ...lengths, do_sample: false, ...sampling, streamer: { put, end() {} } });
   };
 }
 
@@ -60,7 +60,7 @@ window.peer = {
     generate = await { transformers, wllama }[options.library](options);
   },
 
-  /** `more` are further fields of wllama's request. */
+  /** `more` are further fields of the library's request, and for transformers.js the size of a `batch`. */
   async time(promptText, count, more) {
     const start = performance.now();
     const pieces = [];
