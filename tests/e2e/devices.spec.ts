@@ -161,7 +161,7 @@ function strikeInMidRun(page, strike) {
     let steps = 0;
     self.postMessage = function (...message) {
       postMessage.apply(this, message);
-      if (message[0]?.argumentList?.[0]?.value?.type === 'step' && ++steps === 3) (${strike})();
+      if (message[0]?.argumentList?.[1]?.value?.type === 'step' && ++steps === 3) (${strike})();
     };
   }`);
 }

@@ -72,7 +72,9 @@ test('a rewind, its veto and a vote can each be followed', async ({ page, ui }) 
   const settings = { sql_guidance: true, max_rewinds: 10, votes: 5 };
   await page.evaluate((request) => window.decodescope.generate(request), { task: 'sql', prompt, settings });
 
-  await ui.tab(/^Attempt 2\b/).click();
+  // The five first attempts went at once, and this one stands beside that of its vote.
+  await expect(ui.tab(/^Attempt \d/).nth(1)).toHaveText(/^Attempt 6/);
+  await ui.tab(/^Attempt 6\b/).click();
   await expect(ui.region('Rewind')).toContainText(/Rewound to token \d+ of attempt 1.*Reason: no such column: city/);
   await ui.tokens.locator('[data-rewound][data-changed="veto"]').click();
   await expect(ui.explanation).toContainText('but it was vetoed (attempt 1 took it');

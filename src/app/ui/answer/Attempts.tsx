@@ -13,14 +13,15 @@ const MOST_NAMED = 3;
 export function Attempts({ run: { request, attempts, outcome }, shown }: { run: Run; shown: number }): ReactNode {
   const isBrief = attempts.length > MOST_NAMED;
   const scroller = useKeepInView(`[data-attempt="${shown}"]`);
-  const tabs = attempts.map((attempt, index) => ({
+  const byVote = attempts.toSorted((a, b) => (a.ballot ?? 0) - (b.ballot ?? 0));
+  const tabs = byVote.map((attempt, index) => ({
     value: attempt.number,
     label: (
       <span
         title={originOf(attempt)}
         data-attempt={attempt.number}
         data-chosen={isBrief && attempt.number === outcome?.finalAttempt}
-        data-new-vote={index > 0 && attempt.ballot !== attempts[index - 1]!.ballot}
+        data-new-vote={index > 0 && attempt.ballot !== byVote[index - 1]!.ballot}
       >
         <span className={isBrief ? 'visually-hidden' : undefined}>Attempt </span>
         {attempt.number} {attempt.end && <AnswerMark mark={markOf(request, attempt.end.verdict)} />}
