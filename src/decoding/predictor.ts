@@ -1,6 +1,6 @@
 import { sharedLength, sum } from '../common/lists.ts';
 import { type Draft, draftAlone, draftShared, LONGEST_DRAFT } from './draft-length.ts';
-import { Drafter, type Guesser } from './drafter.ts';
+import { Drafter, type Guesser, type Phrases } from './drafter.ts';
 import type { Model, Part } from './model.ts';
 import { PassTimes } from './pass-times.ts';
 import { Scheduler, type Seat } from './scheduler.ts';
@@ -55,12 +55,7 @@ export class Predictor {
   readonly #scheduler: Scheduler<Query, Progress>;
 
   /** `phrases` are the tokens of a text to draft from when nothing better is known. `nextTask` lets messages in. */
-  constructor(
-    model: Model,
-    phrases: readonly number[] = [],
-    times = new PassTimes(),
-    nextTask = async (): Promise<void> => {},
-  ) {
+  constructor(model: Model, phrases: Phrases = [], times = new PassTimes(), nextTask = async (): Promise<void> => {}) {
     this.model = model;
     this.#times = times;
     this.#drafter = new Drafter(phrases);
@@ -218,6 +213,7 @@ export class Predictor {
 
   /** Remembers the rows of a pass, in place of those that the sequence's last draft made in vain. */
   #keep({ seat: { unclaimed }, sequence }: Query, draft: readonly number[], rows: Float32Array[]): void {
+    this.#drafter.observe(sequence, draft, rows);
     for (const rejected of unclaimed) this.#rows.delete(rejected);
     unclaimed.clear();
     let key = sequence.join();

@@ -1,10 +1,16 @@
-/** Records answers in the page, and replays them under four curves of cost. `--save` records the tests' own answers again. */
+/**
+ * Records answers in the page, and replays them under four curves of cost. `--save` records the tests' own answers
+ * again. `--fit` instead fits the drafter's weights, on other prompts. `--threads` limits the model's threads.
+ */
 import { readFileSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
 import { sharedLines } from '../data.ts';
 import { loadFromHub } from '../model/real-models.ts';
-import { CURVES, gainOf, RECORDED_FILE, recorded } from '../speculation/replay.ts';
+import { examplesOf, fit } from '../speculation/fit.ts';
+import { CURVES, gainOf, RECORDED_FILE, recorded, replay, toSave, withPasses } from '../speculation/replay.ts';
 import { openArena } from './arena.ts';
 import { openDecodescope } from './contenders.ts';
+import prompts from './draft-prompts.json' with { type: 'json' };
 import { figure, printTable, sum } from './report.ts';
 import { spider, WORKLOADS } from './workloads.ts';
 
@@ -48,20 +54,40 @@ const OWN = {
     builtIn('sql').map(({ question }) => question),
   ),
 };
-const humanEval = sharedLines('data/humaneval/HumanEval.jsonl').filter((_, index) => index % 10 === 6);
+const humanEval = (isChosen) =>
+  sharedLines('data/humaneval/HumanEval.jsonl')
+    .map(({ prompt }) => prompt)
+    .filter(isChosen);
 const PUBLIC = {
   HumanEval: asking(
     'python',
-    humanEval.map(({ prompt }) => prompt),
+    humanEval((_, index) => index % 10 === 6),
   ),
   Spider: spider((index) => index % 3 === 1),
 };
 
-const { tokenizer } = await loadFromHub(MODEL, 'int8');
-const arena = await openArena({ peerFiles: '', headless: true });
-try {
-  const page = await openDecodescope(arena, { model: MODEL, backend: 'wasm' });
-  async function record(workloads) {
+const TUNING = {
+  prose: asking('text', prompts.weights.text, { max_new_tokens: 96 }),
+  words: asking('python', prompts.weights.python, { max_new_tokens: 180 }),
+  humanEval: asking(
+    'python',
+    humanEval((prompt, index) => index % 8 === 1 && prompt.length < 800),
+    { max_new_tokens: 300 },
+  ),
+  spider: spider((index) => index % 2 === 0 && index < 28, ['pets_1', 'course_teach', 'museum_visit']),
+};
+
+const { values: options } = parseArgs({
+  options: { save: { type: 'boolean' }, fit: { type: 'boolean' }, threads: { type: 'string' } },
+});
+const threads = options.threads && Number(options.threads);
+const { model, tokenizer } = await loadFromHub(MODEL, 'int8', threads);
+const phrases = tokenizer.encode(readFileSync('src/decoding/drafts/phrases.txt', 'utf8'));
+
+async function record(workloads) {
+  const arena = await openArena({ peerFiles: '', headless: true });
+  try {
+    const page = await openDecodescope(arena, { model: MODEL, backend: 'wasm', threads });
     const answers = {};
     for (const [title, cases] of Object.entries(workloads)) {
       for (const { request, file } of cases) {
@@ -72,21 +98,30 @@ try {
       }
     }
     return answers;
+  } finally {
+    await arena.close();
   }
+}
 
-  if (process.argv.includes('--save')) {
-    const phrases = tokenizer.encode(readFileSync('src/decoding/phrases.txt', 'utf8'));
-    writeFileSync(RECORDED_FILE, JSON.stringify({ phrases, workloads: await record(OWN) }));
+if (options.fit) {
+  const cases = await withPasses(Object.values(await record(TUNING)).flat(), phrases, model);
+  writeFileSync('src/decoding/drafts/weights.json', JSON.stringify(fit(examplesOf(cases, phrases))));
+} else {
+  if (options.save) {
+    const workloads = await record(OWN);
+    for (const [title, cases] of Object.entries(workloads))
+      workloads[title] = (await withPasses(cases, phrases, model)).map(toSave);
+    writeFileSync(RECORDED_FILE, JSON.stringify({ phrases, workloads }));
   }
-  const { phrases, workloads } = recorded();
   const rows = [];
-  for (const [Work, cases] of Object.entries({ ...(await record(PUBLIC)), ...workloads })) {
-    const row = { Work, Answers: cases.length, Tokens: sum(cases.map(({ answer }) => answer.length)) };
+  for (const [Work, answers] of Object.entries({ ...(await record(PUBLIC)), ...recorded().workloads })) {
+    const cases = await withPasses(answers, phrases, model);
+    const Tokens = sum(cases.map(({ answer }) => answer.length));
+    const { passes } = await replay(cases, phrases, CURVES.CPU, true);
+    const row = { Work, Answers: cases.length, Tokens, 'Tokens a pass, CPU': figure(Tokens / passes) };
     for (const [name, curve] of Object.entries(CURVES)) row[name] = figure(await gainOf(cases, phrases, () => curve));
     rows.push(row);
   }
   printTable(`${MODEL}: times as fast with speculation`, rows);
-} finally {
-  await arena.close();
 }
 process.exit();

@@ -25,11 +25,11 @@ function filler(seed, tokens) {
 const afterFiller = (seed, tokens, question, count) =>
   text(`${filler(seed, tokens)}\n\nIgnore the log above, and answer in a full paragraph. ${question}`, count);
 
-/** The questions on each of three databases whose index is chosen. */
-export function spider(isChosen) {
+/** The questions on each of some databases whose index is chosen. */
+export function spider(isChosen, databases = ['concert_singer', 'employee_hire_evaluation', 'singer']) {
   if (!SHARED) return [];
   const questions = JSON.parse(readFileSync(join(SHARED, 'data/spider/dev.json'), 'utf8'));
-  return ['concert_singer', 'employee_hire_evaluation', 'singer'].flatMap((id) => {
+  return databases.flatMap((id) => {
     const own = questions.filter(({ db_id }) => db_id === id);
     const file = join(SHARED, 'data/spider/database', id, `${id}.sqlite`);
     const ask = ({ question }) => ({ task: 'sql', prompt: question, settings: { max_new_tokens: 100 } });

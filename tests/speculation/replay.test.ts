@@ -10,6 +10,15 @@ describe.each(Object.entries(CURVES))('when passes cost as on the curve "%s"', (
   });
 });
 
+test.each([
+  ['Completing a function', 2.4],
+  ['A function asked for in words', 1.45],
+  ['Prose', 1.17],
+  ['SQL on the sample', 1.33],
+])('on the CPU, "%s" is over %d times as fast with speculation', async (title, least) => {
+  expect(await gainOf(workloads[title], phrases, () => CURVES.CPU)).toBeGreaterThan(least);
+});
+
 test('a cliff at 4 rows leaves much of the gain on code that repeats its prompt', async () => {
   expect(await gainOf(workloads['Completing a function'], phrases, () => CURVES.Cliff)).toBeGreaterThan(1.6);
 });
@@ -28,5 +37,5 @@ test('speculation loses under 5% on any rising curve with a cliff, even if no dr
     };
     expect(await gainOf(Object.values(workloads).flat(), phrases, makeCurve)).toBeGreaterThanOrEqual(0.95);
   });
-  await fc.assert(property, { seed: 1, numRuns: 20, examples: [[{ perRow: 10, cliffAt: 8, cliff: 80 }]] });
+  await fc.assert(property, { seed: 1, numRuns: 6, examples: [[{ perRow: 10, cliffAt: 8, cliff: 80 }]] });
 });

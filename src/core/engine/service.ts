@@ -1,7 +1,8 @@
 import { messageOf } from '../../common/wording.ts';
 import { Control } from '../../decoding/control.ts';
 import type { Divergence } from '../../decoding/divergence.ts';
-import phrases from '../../decoding/phrases.txt?raw';
+import { encodePhrases } from '../../decoding/drafts/encode-phrases.ts';
+import phrases from '../../decoding/drafts/phrases.txt?raw';
 import { Predictor } from '../../decoding/predictor.ts';
 import { countLiteralTokens } from '../../decoding/prompt.ts';
 import { findDivergence, type Recording } from '../../decoding/replay.ts';
@@ -86,7 +87,8 @@ export class EngineService<Place = unknown> {
         onLost: ({ fault, message }) => this.#host.onLost(fault, message),
       });
       const { model, tokenizer } = this.#loaded;
-      this.#predictor = new Predictor(model, tokenizer.encode(phrases), undefined, this.#platform.nextTask);
+      const { nextTask } = this.#platform;
+      this.#predictor = new Predictor(model, encodePhrases(phrases, tokenizer, nextTask), undefined, nextTask);
       return model.info;
     } catch (error) {
       if (error instanceof ModelError) throw error;
