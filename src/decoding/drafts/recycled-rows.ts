@@ -55,19 +55,31 @@ function blend(older: Leaders, newer: Leaders): Leaders {
   return new Map([...shares].sort((a, b) => b[1] - a[1]).slice(0, LEADERS));
 }
 
-/** Found in one sweep. Logits that are not finite are left out. */
+/** Logits that are not finite are left out. */
 export function leadersOf(logits: Float32Array): Leaders {
-  const ids: number[] = [];
-  let floor = Number.NEGATIVE_INFINITY;
-  for (let id = 0; id < logits.length; id++) {
-    const logit = logits[id]!;
-    if (!(logit > floor) || logit === Number.POSITIVE_INFINITY) continue;
-    let rank = Math.min(ids.length, LEADERS - 1);
-    for (; rank > 0 && logits[ids[rank - 1]!]! < logit; rank--) ids[rank] = ids[rank - 1]!;
-    ids[rank] = id;
-    if (ids.length === LEADERS) floor = logits[ids[LEADERS - 1]!]!;
-  }
+  const ids = highest(logits);
   const weights = ids.map((id) => Math.exp(logits[id]! - logits[ids[0]!]!));
   const total = sum(weights);
   return new Map(ids.map((id, rank) => [id, weights[rank]! / total]));
+}
+
+/** The indexes of the highest finite logits, in order, found in one sweep. */
+function highest(logits: Float32Array): number[] {
+  const ids: number[] = [];
+  let id = nextAbove(logits, 0, Number.NEGATIVE_INFINITY);
+  while (id >= 0) {
+    let rank = Math.min(ids.length, LEADERS - 1);
+    for (; rank > 0 && logits[ids[rank - 1]!]! < logits[id]!; rank--) ids[rank] = ids[rank - 1]!;
+    ids[rank] = id;
+    id = nextAbove(logits, id + 1, ids.length < LEADERS ? Number.NEGATIVE_INFINITY : logits[ids.at(-1)!]!);
+  }
+  return ids;
+}
+
+/** The first finite logit above `floor`, from index `from` on, or -1. A loop this small compiles to faster code. */
+function nextAbove(logits: Float32Array, from: number, floor: number): number {
+  for (let id = from, end = logits.length; id < end; id++) {
+    if (logits[id]! > floor && Number.isFinite(logits[id])) return id;
+  }
+  return -1;
 }
