@@ -9,9 +9,3 @@ export function createQueue(): Queue {
     return result;
   };
 }
-
-/** Like `Promise.all`, but it rejects only when all have settled, so that nothing is left running. */
-export async function allOrFirstError<Value>(jobs: Promise<Value>[]): Promise<Value[]> {
-  await Promise.allSettled(jobs);
-  return Promise.all(jobs);
-}

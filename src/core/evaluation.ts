@@ -25,7 +25,7 @@ export interface Evaluator {
   createJob(engine: Engine, plan: Pick<Job, 'set' | 'variants' | 'share'>, databases: Resolved): Promise<Job>;
   /** Whether this is the model that the job was begun with. */
   canResume(engine: Engine, job: Job): Promise<boolean>;
-  /** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and loses only the runs under way. */
+  /** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and keeps the finished answers. */
   run(engine: Engine, job: Job, known: TaskRecords, hooks: JobHooks): Promise<void>;
 }
 

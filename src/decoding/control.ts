@@ -1,6 +1,6 @@
 /** Lets the user pause, step and stop a run, and keeps its clock. */
 export class Control {
-  #stopped = false;
+  readonly #stopping = new AbortController();
   /** How many more tokens may be chosen before the run holds. */
   #allowance: number;
   /** While the run holds. Its votes wait here together, and a step lets a token of each through. */
@@ -12,7 +12,11 @@ export class Control {
   }
 
   get stopped(): boolean {
-    return this.#stopped;
+    return this.signal.aborted;
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
   }
 
   /** Since the run began, without pauses. */
@@ -39,13 +43,13 @@ export class Control {
   }
 
   stop(): void {
-    this.#stopped = true;
+    this.#stopping.abort();
     this.resume();
   }
 
   /** Resolves when the next token may be chosen, or the run is stopped. */
   async nextTurn(): Promise<void> {
-    if (this.#allowance > 0 || this.#stopped) this.#allowance--;
+    if (this.#allowance > 0 || this.stopped) this.#allowance--;
     else {
       this.#hold ??= { since: performance.now(), end: Promise.withResolvers() };
       await this.#hold.end.promise;

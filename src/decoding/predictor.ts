@@ -1,6 +1,7 @@
 import { sharedLength, sum } from '../common/lists.ts';
 import { type Draft, draftAlone, draftShared, LONGEST_DRAFT } from './draft-length.ts';
 import { Drafter, type Guesser, type Phrases } from './drafter.ts';
+import { inOrder } from './in-order.ts';
 import type { Model, Part } from './model.ts';
 import { PassTimes } from './pass-times.ts';
 import { Scheduler, type Seat } from './scheduler.ts';
@@ -75,7 +76,7 @@ export class Predictor {
 
   /** Yields the number of tokens read after each pass that only catches up. Null if the seat's run is stopped. */
   async *rowAfter(query: Query): AsyncGenerator<number, Prediction | null> {
-    query.seat.length = query.sequence.length;
+    query.seat.length = query.sequence.length + (query.speculate ? LONGEST_DRAFT : 0);
     this.#scheduler.touch(query.seat);
     for (;;) {
       const progress = query.seat.control.stopped ? null : (this.#recall(query) ?? (await this.#scheduler.ask(query)));
@@ -89,21 +90,19 @@ export class Predictor {
     sequences: readonly (readonly number[])[],
     control: Seat['control'],
   ): AsyncGenerator<number, Float32Array[] | null> {
-    const rows: Float32Array[] = [];
-    const ask = async (sequence: readonly number[], seat: Seat): Promise<Progress | null> => {
-      seat.length = sequence.length;
-      return this.#scheduler.ask({ seat, sequence, speculate: false }).finally(() => this.leave(seat));
-    };
-    for (;;) {
-      const open = [...sequences.keys()].filter((index) => !rows[index]);
-      if (open.length === 0) return rows;
-      const seats = open.map(() => this.join(control));
-      const answers = await Promise.all(open.map((index, at) => ask(sequences[index]!, seats[at]!)));
-      for (const [at, answer] of answers.entries()) {
-        if (answer === null) return null;
-        if (typeof answer === 'number') yield answer;
-        else rows[open[at]!] = answer.logits;
-      }
+    const predictions = yield* inOrder(sequences.map((sequence) => this.#rowInOwnSeat(sequence, control)));
+    return predictions.every((prediction) => prediction !== null) ? predictions.map(({ logits }) => logits) : null;
+  }
+
+  async *#rowInOwnSeat(
+    sequence: readonly number[],
+    control: Seat['control'],
+  ): AsyncGenerator<number, Prediction | null> {
+    const seat = this.join(control);
+    try {
+      return yield* this.rowAfter({ seat, sequence, speculate: false });
+    } finally {
+      this.leave(seat);
     }
   }
 

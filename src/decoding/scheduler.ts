@@ -11,7 +11,7 @@ const AWAY_MS = 250;
 /** One sequence's place in the queue for passes. It lasts for an attempt. */
 export interface Seat {
   readonly control: Pick<Control, 'stopped'>;
-  /** Its tokens so far. */
+  /** The tokens that its cache may need room for. */
   length: number;
   activeAt: number;
   /** Guesses whose rows have been made and not asked for yet. */
@@ -44,7 +44,7 @@ export class Scheduler<Asked extends Request, Given> {
   #isBusy = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** `nextTask` lets waiting messages in between shared passes. */
+  /** `nextTask` lets waiting messages in before each pass. */
   constructor(passes: Passes<Asked, Given>, nextTask: () => Promise<void>) {
     this.#passes = passes;
     this.#nextTask = nextTask;
@@ -93,7 +93,7 @@ export class Scheduler<Asked extends Request, Given> {
 
   async #serve(): Promise<void> {
     this.#isBusy = true;
-    if (this.#seats.size > 1) await this.#nextTask();
+    await this.#nextTask();
     for (const seat of this.#waiting.keys()) if (seat.control.stopped) this.#settle(seat).resolve(null);
     const admitted = this.#admitted();
     const requests = admitted.flatMap((seat) => this.#waiting.get(seat)?.request ?? []);
@@ -101,8 +101,10 @@ export class Scheduler<Asked extends Request, Given> {
       const answers = requests.length > 0 ? await this.#passes.pass(requests, admitted.length) : [];
       for (const [{ seat }, answer] of answers) this.#settle(seat).resolve(answer);
     } catch (error) {
-      if (admitted.length > 1) this.#most = Math.ceil(admitted.length / 2);
-      else this.#settle(admitted[0]!).reject(error);
+      // After a trap, WebAssembly's memory cannot be trusted.
+      const isFinal = admitted.length === 1 || error instanceof WebAssembly.RuntimeError;
+      this.#most = isFinal ? MOST_SEQUENCES : Math.ceil(admitted.length / 2);
+      if (isFinal) for (const { seat } of requests) this.#settle(seat).reject(error);
     }
     this.#isBusy = false;
     this.#plan();

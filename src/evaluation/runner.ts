@@ -1,5 +1,4 @@
 import { RequestError } from '../common/failure.ts';
-import { allOrFirstError } from '../common/queue.ts';
 import type { Run, RunRequest, Verdict } from '../decoding/trace.ts';
 import { answerOf } from '../decoding/trace.ts';
 import {
@@ -55,7 +54,7 @@ interface Answer extends Entry {
   verdict: Verdict;
 }
 
-/** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and loses only the runs under way. */
+/** Runs what `known` lacks. An abort, or an error that is not one task's fault, rejects and keeps the answers that were finished and can be graded. */
 export async function runJob(job: Job, known: TaskRecords, context: JobContext): Promise<void> {
   const { grader, signal } = context;
   const rows = new Map(known);
@@ -83,9 +82,10 @@ export async function runJob(job: Job, known: TaskRecords, context: JobContext):
     }
   }
 
-  async function decode(turn: Turn, decoder: Decoder): Promise<Answer[]> {
+  /** Fills `answers`, also if a run fails. */
+  async function decode(turn: Turn, decoder: Decoder, answers: Map<Entry, Answer>): Promise<void> {
     if (!job.share) await decoder.forget();
-    const [answers, open, start] = [new Map<Entry, Answer>(), [...turn], performance.now()];
+    const [open, start] = [[...turn], performance.now()];
     let tokens = 0;
     const decodeOne = async (entry: Entry): Promise<void> => {
       await attempt(entry.task, async () => {
@@ -100,10 +100,10 @@ export async function runJob(job: Job, known: TaskRecords, context: JobContext):
       left--;
       if (open[0] && !signal.aborted) context.onRun(open[0].task, open[0].variant, left);
     };
-    await allOrFirstError(turn.map(decodeOne));
+    const outcomes = await Promise.allSettled(turn.map(decodeOne));
     const seconds = (performance.now() - start) / 1000;
     for (const { cost } of answers.values()) cost.seconds = (seconds * cost.tokens) / Math.max(tokens, 1);
-    return turn.flatMap((entry) => answers.get(entry) ?? []);
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 
   async function grade(answers: Answer[]): Promise<void> {
@@ -125,13 +125,13 @@ export async function runJob(job: Job, known: TaskRecords, context: JobContext):
   for (const turn of turns) {
     context.onRun(turn[0]!.task, turn[0]!.variant, left);
     await vet(turn);
-    const answers = await context.withModel((decoder) => decode(turn, decoder));
-    try {
-      await grade(answers);
-    } finally {
-      const changed = turn.map(({ task }) => [task, rowOf(task)] as const);
-      await context.onTurn(new Map(changed.filter(([, { fault, results }]) => fault || results.some(Boolean))));
-    }
+    const answers = new Map<Entry, Answer>();
+    const failures: unknown[] = [];
+    await context.withModel((decoder) => decode(turn, decoder, answers)).catch((error) => failures.push(error));
+    await grade(turn.flatMap((entry) => answers.get(entry) ?? [])).catch((error) => failures.push(error));
+    const changed = turn.map(({ task }) => [task, rowOf(task)] as const);
+    await context.onTurn(new Map(changed.filter(([, { fault, results }]) => fault || results.some(Boolean))));
+    if (failures.length > 0) throw failures[0];
     signal.throwIfAborted();
   }
 }

@@ -3,15 +3,16 @@ import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { Admission } from '../../src/core/engine/admission.ts';
 import { Control } from '../../src/decoding/control.ts';
+import { inOrder } from '../../src/decoding/in-order.ts';
 import { PassTimes } from '../../src/decoding/pass-times.ts';
 import { Predictor } from '../../src/decoding/predictor.ts';
-import { inOrder } from '../../src/decoding/search/in-order.ts';
 import { SharingCosts } from '../../src/decoding/sharing-costs.ts';
 import { CachePool } from '../../src/model/runtime/cache-pool.ts';
 import { CpuSession } from '../../src/model/runtime/cpu-session.ts';
+import { textTask } from '../../src/tasks/text/task.ts';
 import { FIXTURES, filesIn } from '../model/files.ts';
 import { loadInNode } from '../model/node-model.ts';
-import { BABBLER_BASE, decode, idsOf, scriptedTokenizer, someSettings } from './scripted.ts';
+import { BABBLER_BASE, decode, idsOf, scriptedModel, scriptedTokenizer, setupOf, someSettings } from './scripted.ts';
 
 const { model } = await loadInNode(await filesIn(join(FIXTURES, 'llama')), 'int8', 1);
 const pieces = Array.from({ length: model.info.vocabSize }, (_, id) => `${id} `);
@@ -104,9 +105,39 @@ test('too little memory means fewer at once, and the same tokens', async () => {
 });
 
 test('a sequence that cannot be read fails alone', async () => {
-  const { write } = start();
-  const outcomes = await Promise.allSettled([[1], [2, 330], [3]].map((prompt) => write(prompt, endless(1))));
-  expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  const { write, passes } = start();
+  const outcomes = await Promise.allSettled([[2, 330], [1], [3]].map((prompt) => write(prompt, endless(1))));
+  expect(outcomes.map(({ status }) => status)).toEqual(['rejected', 'fulfilled', 'fulfilled']);
+  expect(passes.at(-2)).toHaveLength(2);
+});
+
+test('a trap in WebAssembly is not tried again', async () => {
+  const trap = new WebAssembly.RuntimeError('unreachable');
+  const { write } = start((_, count) => {
+    if (count === 3) throw trap;
+  });
+  const outcomes = await Promise.allSettled(seeds(3).map((seed) => write([seed], endless(seed))));
+  expect(outcomes.map(({ reason }) => reason)).toEqual([trap, trap, trap]);
+});
+
+test('beams that take turns at one cache get on, however far apart they are', async () => {
+  const rowFor = (answer) => (answer.length === 0 ? [-50, -50, 0, -0.1, -50] : [-50, -50, -50, -50, 0]);
+  const setup = setupOf(scriptedModel(5, rowFor, { passLength: 2 }), [...'epabc']);
+  const control = new Control();
+  const onEvent = () => setup.model.passes.length > 500 && control.stop();
+  const run = await decode(setup, { num_beams: 2, max_new_tokens: 8, max_retries: 1 }, { control, onEvent });
+  expect(idsOf(run)).toEqual([2, ...Array(7).fill(4)]);
+});
+
+test('a stop gets in while only a later vote is still being written', async () => {
+  const control = new Control();
+  const { write, passes } = start((_, count) => count === 20 && setImmediate(() => control.stop()));
+  let watchers = 0;
+  const watch = (isShort = ++watchers === 2) => ({
+    read: (_, length) => ({ stops: isShort && length > 2 ? [{ rule: 'fence', status: 'fired' }] : [] }),
+  });
+  await write([1], { ...endless(1, 100), votes: 2 }, { control, task: { ...textTask('?'), resultOf() {}, watch } });
+  expect(passes).toHaveLength(20);
 });
 
 test('the caches of shared passes stay within 384 MiB', async () => {

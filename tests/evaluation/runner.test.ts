@@ -148,6 +148,15 @@ test('a failure of the model or a grader ends the job, and blames no task', asyn
   expect(report).toMatchObject({ finished: false, counted: 0, problems: [] });
 });
 
+test('the answers that were finished when a run failed are kept', async () => {
+  const failure = new Error('No such file.');
+  const decode = ({ prompt }) => {
+    if (prompt === '1') throw failure;
+  };
+  const { rows } = await run(jobOf(questions('aaa')), { decode, failure });
+  expect([...rows.keys()]).toEqual([0, 2]);
+});
+
 test('copied steps are not new tokens, and a further vote is not a retry', () => {
   const attempts = [
     attempt(1, 10, { ballot: 1 }),

@@ -60,8 +60,6 @@ export class EngineService<Place = unknown> {
   #predictor!: Predictor;
   /** The runs that are under way or wait for their place, by the client's numbers. */
   readonly #runs = new Map<number, Control>();
-  /** Those that wait for their task, which may take long to compile a constraint. */
-  readonly #preparing = new Set<Control>();
   readonly #admission = new Admission();
   /** Counts jobs, so that a search can tell when a newer one has begun. */
   #latestJob = 0;
@@ -116,8 +114,6 @@ export class EngineService<Place = unknown> {
 
   steer(action: 'pause' | 'resume' | 'step' | 'stop', runs: number[]): void {
     for (const run of runs) this.#runs.get(run)?.[action]();
-    const isWanted = [...this.#runs.values()].some(({ stopped }) => !stopped);
-    if (this.#preparing.size > 0 && !isWanted) this.#constraints.close();
   }
 
   async findDivergence(
@@ -172,24 +168,30 @@ export class EngineService<Place = unknown> {
     this.#predictor.forget();
   }
 
-  /** Null if a stop has cut it short. */
+  /** Null if a stop has cut it short, since a constraint may take long to compile. */
   #prepare(
     request: RunRequest,
     database: Source | undefined,
     control: Control,
   ): Promise<Omit<Setup, 'control'> | null> {
     control.restartClock();
-    this.#preparing.add(control);
-    return this.#setup(request, database)
-      .catch((error) => (control.stopped && error.name === 'AbortError' ? null : Promise.reject(error)))
-      .finally(() => this.#preparing.delete(control));
+    return this.#setup(request, database, control.signal).catch((error) =>
+      control.stopped && error.name === 'AbortError' ? null : Promise.reject(error),
+    );
   }
 
-  async #setup(request: RunRequest, database: Source | undefined): Promise<Omit<Setup, 'control'>> {
+  async #setup(
+    request: RunRequest,
+    database: Source | undefined,
+    signal?: AbortSignal,
+  ): Promise<Omit<Setup, 'control'>> {
     const task = await createTask(request, {
       ...this.python,
       referee: refereeOn(this.#sqlite, database!),
-      constraints: this.#constraints,
+      constraints: {
+        ...this.#constraints,
+        compile: (constraint, use) => this.#constraints.compile(constraint, use, signal),
+      },
     });
     return { predictor: this.#predictor, tokenizer: this.#loaded.tokenizer, task };
   }

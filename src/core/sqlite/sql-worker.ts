@@ -1,3 +1,4 @@
+import { setDeadline } from '../../common/deadline.ts';
 import { createQueue } from '../../common/queue.ts';
 import { messageOf } from '../../common/wording.ts';
 import type { Alarm } from '../../tasks/sql/query/clock.ts';
@@ -11,8 +12,6 @@ import type { AlarmMessage, SqliteService } from './service.ts';
 
 type RemoteSession = RemoteObject<Session>;
 
-/** Lets a query that stopped itself in time say so, even if this thread was too busy to hear it at once. */
-const GRACE_MS = 50;
 const LOOK_MS = 25;
 
 /** A query that would not stop, and cost its worker. */
@@ -31,7 +30,7 @@ export class SqlWorker {
   readonly #takeTurn = createQueue();
   #isClosed = false;
   #board: AlarmBoard | undefined;
-  #watchdog: ReturnType<typeof setTimeout> | undefined;
+  #endWatch: (() => void) | undefined;
 
   constructor({ startSqlite, sharesMemory, idleMs }: JudgeThreads) {
     this.#supervisor = new Supervisor({
@@ -64,7 +63,7 @@ export class SqlWorker {
       } finally {
         signal?.removeEventListener('abort', abort);
         clearInterval(looking);
-        clearTimeout(this.#watchdog);
+        this.#endWatch?.();
       }
     });
   }
@@ -113,9 +112,9 @@ export class SqlWorker {
   }
 
   #watch(alarm: Alarm | null): void {
-    clearTimeout(this.#watchdog);
+    this.#endWatch?.();
     if (!alarm) return;
     const strike = (): unknown => this.#look() || this.#supervisor.stop(new Overrun(alarm));
-    this.#watchdog = setTimeout(() => (this.#watchdog = setTimeout(strike, GRACE_MS)), alarm.leftMs);
+    this.#endWatch = setDeadline(alarm.leftMs, strike);
   }
 }

@@ -137,15 +137,15 @@ export class BeamSearch implements TokenSource {
     const { predictor, settings } = this.#context;
     const { guide, restart } = this.#parts;
     const { num_beams, stop_token_ids } = settings;
-    const offers = [];
-    for (const [at, beam] of this.#live.entries()) offers.push({ beam, row: await this.#rowOf(beam, logits[at]!) });
+    const parents = [];
+    for (const [at, beam] of this.#live.entries()) parents.push({ beam, row: await this.#rowOf(beam, logits[at]!) });
 
     // Enough that `num_beams` go on even if every beam offers every end token.
     const most = Math.max(2, 1 + new Set([...predictor.model.info.eosIds, ...stop_token_ids]).size) * num_beams;
     const candidates: BeamCandidate[] = [];
     const live: LiveBeam[] = [];
     while (candidates.length < (live.length < num_beams ? most : 2 * num_beams)) {
-      const best = bestOf(offers);
+      const best = bestOf(parents);
       if (!best) break;
       const { beam, row, id, logProb, score } = best;
       if (!(await row.take(guide, isGuided ? beam.text : null))) continue;
@@ -191,20 +191,20 @@ export class BeamSearch implements TokenSource {
   }
 }
 
-interface Offer {
+interface Parent {
   beam: LiveBeam;
   row: BeamRow;
 }
 
 /** The child with the highest score that any beam has left. On a tie, that of the better beam. */
-function bestOf(offers: Offer[]): (Offer & Pick<BeamCandidate, 'id' | 'logProb' | 'score'>) | undefined {
+function bestOf(parents: Parent[]): (Parent & Pick<BeamCandidate, 'id' | 'logProb' | 'score'>) | undefined {
   let best: ReturnType<typeof bestOf>;
-  for (const offer of offers) {
-    const token = offer.row.best;
+  for (const parent of parents) {
+    const token = parent.row.best;
     if (!token) continue;
     // transformers sums in float32.
-    const score = Math.fround(offer.beam.score + token.logProb);
-    if (!best || score > best.score) best = { ...offer, ...token, score };
+    const score = Math.fround(parent.beam.score + token.logProb);
+    if (!best || score > best.score) best = { ...parent, ...token, score };
   }
   return best;
 }

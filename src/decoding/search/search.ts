@@ -1,8 +1,8 @@
 import { type Finished, runAttempt } from '../attempt.ts';
 import { labeller, type RunContext } from '../context.ts';
+import { inOrder } from '../in-order.ts';
 import type { AttemptStart } from '../start.ts';
 import { type Branch, failsTests, type TraceEvent, type Verdict } from '../trace.ts';
-import { inOrder } from './in-order.ts';
 import { ladder } from './ladder.ts';
 import { repair } from './repair.ts';
 import { rewind } from './rewind.ts';
@@ -59,7 +59,7 @@ export class Search {
           { ...next!, ...(ballot && { ballot }), number: this.#number++ },
         ),
       );
-      for (const [index, attempt] of (yield* inOrder(round)).entries()) {
+      for (const [index, attempt] of (yield* inOrder(round, this.#context.settings.mode === 'token')).entries()) {
         open[index]!.attempts.push(attempt);
         open[index]!.next = await this.#nextStart(open[index]!, attempt);
       }

@@ -1,9 +1,6 @@
 import type { Architecture } from '../checkpoint/config.ts';
-import type { Cache, Slice } from '../runtime/session.ts';
+import { type Cache, roundedUp, type Slice } from '../runtime/session.ts';
 import { CacheBuffers, type CacheTensors } from './cache.ts';
-
-/** A batch's lanes grow by this many tokens. */
-const STEP = 64;
 
 /** One sequence's cache. While the sequence is in the batch, its newest positions are only there. */
 export class GpuCache implements Cache {
@@ -15,6 +12,7 @@ export class GpuCache implements Cache {
     this.buffers = buffers;
     this.tensors = buffers.tensors(1);
     this.#batch = batch;
+    batch.add(this);
   }
 
   copyFrom(source: GpuCache, start: number, end: number): void {
@@ -24,7 +22,7 @@ export class GpuCache implements Cache {
   }
 
   free(): void {
-    this.#batch.leave(this);
+    this.#batch.remove(this);
     this.buffers.destroy();
   }
 }
@@ -43,12 +41,25 @@ interface Lane {
 export class Batch {
   readonly #device: GPUDevice;
   readonly #architecture: Architecture;
+  /** All that could join. */
+  readonly #caches = new Set<GpuCache>();
   #buffers: CacheBuffers | undefined;
   #lanes: (Lane | undefined)[] = [];
 
   constructor(device: GPUDevice, architecture: Architecture) {
     this.#device = device;
     this.#architecture = architecture;
+  }
+
+  add(cache: GpuCache): void {
+    this.#caches.add(cache);
+  }
+
+  /** The batch's memory is freed when there is no second cache to share it. */
+  remove(cache: GpuCache): void {
+    this.leave(cache);
+    this.#caches.delete(cache);
+    if (this.#caches.size < 2) this.#clear();
   }
 
   /** Readies a pass over slices of one row. They come back in the order of their lanes. */
@@ -79,12 +90,16 @@ export class Batch {
     this.#lanes[index] = undefined;
   }
 
-  async #withRoom(lanes: number, length: number): Promise<CacheBuffers> {
-    if (this.#buffers && this.#buffers.lanes >= lanes && this.#buffers.capacity >= length) return this.#buffers;
+  #clear(): void {
     for (const lane of this.#lanes) if (lane) this.leave(lane.cache);
     this.#buffers?.destroy();
     this.#buffers = undefined;
-    this.#buffers = await CacheBuffers.create(this.#device, this.#architecture, lanes, STEP * Math.ceil(length / STEP));
+  }
+
+  async #withRoom(lanes: number, length: number): Promise<CacheBuffers> {
+    if (this.#buffers && this.#buffers.lanes >= lanes && this.#buffers.capacity >= length) return this.#buffers;
+    this.#clear();
+    this.#buffers = await CacheBuffers.create(this.#device, this.#architecture, lanes, roundedUp(length));
     return this.#buffers;
   }
 }

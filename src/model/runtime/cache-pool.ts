@@ -1,13 +1,11 @@
 import { sharedLength, sum } from '../../common/lists.ts';
 import type { Architecture } from '../checkpoint/config.ts';
-import type { Cache, Session } from './session.ts';
+import { CACHE_STEP, type Cache, roundedUp, type Session } from './session.ts';
 
 /** The memory for the caches of sequences that share passes, besides the main one. */
 const SHARED_CACHE_BYTES = 384 * 2 ** 20;
 
 const SMALLEST_MAIN = 2048;
-/** The other caches grow by this many tokens. */
-const STEP = 64;
 
 /** What a position's keys and values depend on, besides the positions before it: its token, or its whole block. */
 export type CacheKey = number | string;
@@ -42,7 +40,7 @@ export class CachePool {
   reserve(length: number): void {
     const capacity = Math.min(2 ** Math.ceil(Math.log2(Math.max(length, SMALLEST_MAIN))), this.#contextLength);
     this.#reserved = Math.max(this.#reserved, capacity);
-    if (this.#reserved > this.#main.capacity) Object.assign(this.#main, { keys: [], firm: 0 });
+    if (this.#reserved > this.#main.capacity) empty(this.#main);
   }
 
   cachedLength(keys: readonly CacheKey[]): number {
@@ -80,8 +78,8 @@ export class CachePool {
       taken.add(slot);
     }
     for (const [index, keys] of sequences.entries()) {
-      const slot =
-        placed[index] ?? ((this.#slots.length >= count && this.#slots.find((old) => !taken.has(old))) || emptySlot());
+      const unused = this.#slots.length < count ? undefined : this.#slots.find((slot) => !taken.has(slot));
+      const slot = placed[index] ?? unused ?? emptySlot();
       placed[index] = slot;
       await this.#fill(slot, keys, taken.add(slot));
     }
@@ -91,13 +89,15 @@ export class CachePool {
   /** Empties the main cache, and frees the others. */
   forget(): void {
     this.#dropOldest(new Set(), 0);
-    Object.assign(this.#main, { keys: [], firm: 0 });
+    empty(this.#main);
   }
 
   async #fill(slot: Slot, keys: readonly CacheKey[], taken: ReadonlySet<Slot>): Promise<void> {
     this.#slots = [...this.#slots.filter((other) => other !== slot), slot];
     slot.keys.length = sharedLength(keys, slot.keys);
-    await (slot === this.#main ? this.#growMain(keys.length) : this.#resize(slot, roundedUp(keys.length), taken));
+    await (slot === this.#main
+      ? this.#growMain(keys.length, taken)
+      : this.#resize(slot, roundedUp(keys.length), taken));
     const best = this.cachedLength(keys);
     if (best === slot.keys.length) return;
     const source = this.#slots.find((other) => sharedLength(keys, other.keys) === best)!;
@@ -105,12 +105,13 @@ export class CachePool {
     slot.keys = keys.slice(0, best);
   }
 
-  async #growMain(length: number): Promise<void> {
+  async #growMain(length: number, taken: ReadonlySet<Slot>): Promise<void> {
     this.reserve(length);
     const capacity = this.#reserved;
     // If there is no memory for this cache, a shorter run can still ask for a smaller one.
     this.#reserved = 0;
     if (capacity <= this.#main.capacity) return;
+    this.#dropOldest(taken, 0);
     this.#main.cache?.free();
     Object.assign(this.#main, emptySlot());
     Object.assign(this.#main, { cache: await this.#session.createCache(capacity, true), capacity });
@@ -118,7 +119,7 @@ export class CachePool {
 
   /** It shrinks too, so that one long answer does not use up the budget for good. */
   async #resize(slot: Slot, capacity: number, taken: ReadonlySet<Slot>): Promise<void> {
-    if (capacity <= slot.capacity && slot.capacity <= capacity + STEP) return;
+    if (capacity <= slot.capacity && slot.capacity <= capacity + CACHE_STEP) return;
     this.#dropOldest(taken, this.#budget - capacity + slot.capacity);
     const cache = await this.#session.createCache(capacity, false);
     if (slot.cache) cache.copyFrom(slot.cache, 0, slot.keys.length);
@@ -139,5 +140,5 @@ export class CachePool {
   }
 }
 
+const empty = (slot: Slot): Slot => Object.assign(slot, { keys: [], firm: 0 });
 const emptySlot = (): Slot => ({ cache: undefined, capacity: 0, keys: [], firm: 0 });
-const roundedUp = (length: number): number => STEP * Math.ceil(length / STEP);

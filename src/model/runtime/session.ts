@@ -27,6 +27,10 @@ export interface Cache {
   free(): void;
 }
 
+/** The caches of shared passes grow by this many tokens. */
+export const CACHE_STEP = 64;
+export const roundedUp = (length: number): number => CACHE_STEP * Math.ceil(length / CACHE_STEP);
+
 /** One sequence's part of a pass. */
 export interface Slice<Kind extends Cache = Cache> {
   cache: Kind;

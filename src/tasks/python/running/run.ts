@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { setDeadline } from '../../../common/deadline.ts';
 import { createQueue } from '../../../common/queue.ts';
 import type { TestResult } from '../../../decoding/trace.ts';
 import { type Suite, suiteOf } from '../testing/tests.ts';
@@ -121,11 +122,11 @@ function collect(port: MessagePort, job: Job, interpreters: Interpreters): Promi
   return new Promise((resolve) => {
     const results = new Results(job.suites, 2 * job.limits.characters);
     const seconds = wallSeconds(job.limits);
-    let timer = setTimeout(giveUp, seconds * 1000);
+    let inTime = setDeadline(seconds * 1000, giveUp);
     let hadBegun = false;
 
     function add(message: unknown): void {
-      clearTimeout(timer);
+      inTime();
       if (message instanceof Error) {
         port.close();
         resolve({ error: message, hadBegun });
@@ -136,7 +137,7 @@ function collect(port: MessagePort, job: Job, interpreters: Interpreters): Promi
       if (results.isComplete) {
         port.close();
         resolve(results);
-      } else timer = setTimeout(giveUp, seconds * 1000);
+      } else inTime = setDeadline(seconds * 1000, giveUp);
     }
 
     function giveUp(): void {

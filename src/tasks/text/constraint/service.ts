@@ -21,6 +21,7 @@ interface Compiled {
 export class ConstraintService {
   #compiler: GrammarCompiler | undefined;
   readonly #compiled = new LRUCache<string, Compiled>({
+    // Each run of a shared pass may have a grammar of its own.
     max: MOST_SEQUENCES,
     dispose({ grammar, matcher }) {
       matcher.dispose();

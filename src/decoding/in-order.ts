@@ -1,15 +1,20 @@
 /**
  * Runs generators at the same time, and yields all of the first's values, then the second's, and so on. Those whose
  * turn has not come run ahead, and their values are kept until it does. Returns what each returned.
+ * Unless `runsAhead`, they simply take turns.
  */
 export async function* inOrder<Value, Result>(
   generators: AsyncGenerator<Value, Result>[],
+  runsAhead = true,
 ): AsyncGenerator<Value, Result[]> {
   const results: Result[] = [];
   let leader = 0;
-  const runAhead = async (generator: AsyncGenerator<Value, Result>, index: number) => {
+  const runAhead = async (
+    generator: AsyncGenerator<Value, Result>,
+    index: number,
+  ): Promise<IteratorResult<Value, Result>[]> => {
     const taken: IteratorResult<Value, Result>[] = [];
-    while (leader < index && !taken.at(-1)?.done) taken.push(await generator.next());
+    while (runsAhead && leader < index && !taken.at(-1)?.done) taken.push(await generator.next());
     return taken;
   };
   const ahead = generators.map(runAhead);
