@@ -1,7 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { groupsOf, isDeciding, passAtK, sharesOf } from '../../src/app/state/spread/figures.ts';
+import { decidingForks, groupsOf, passAtK, sharesOf } from '../../src/app/state/spread/figures.ts';
 import { sampleAt } from '../../src/app/state/spread/sample.ts';
+import { buildTree } from '../../src/app/ui/tree/tree.ts';
+import { PRESETS } from '../../src/tasks/presets.ts';
 import { columnOf, sampleWith } from './samples.ts';
 
 const counts = (column) => Object.fromEntries(sharesOf(column).map(({ name, count, of }) => [name, `${count}/${of}`]));
@@ -25,10 +27,24 @@ test('queries are grouped by result, and held against a gold query only if there
     { output: '0' },
     'unfinished',
   ]);
-  expect(groupsOf(column.samples).map((group) => group.map(({ seed }) => seed))).toEqual([[1, 2], [0], [3]]);
+  expect(groupsOf(column).map((group) => group.map(({ seed }) => seed))).toEqual([[1, 2], [0], [3]]);
   expect(counts(column)).toEqual({ valid: '3/4', loops: '0/4', distinct: '3/4' });
   expect(counts({ ...column, gold: 'g' })).toMatchObject({ matches: '2/4' });
   expect(sharesOf(columnOf(['unfinished']))).toEqual([]);
+});
+
+test('JSON that fits a schema is grouped without its layout, but with the spaces in its strings', () => {
+  const samples = ['{"a":"b\\" c"}', '{\n  "a": "b\\" c"\n}', '{"a":"b\\"c"}'].map((output) => ({
+    output,
+    mark: 'fits',
+  }));
+  expect(counts(columnOf(samples, { constraint: { json_schema: true } })).distinct).toBe('2/3');
+  expect(counts(columnOf(samples, { constraint: { regex: '[^]*' } })).distinct).toBe('3/3');
+});
+
+test('copies of one greedy run have no interval', () => {
+  const shares = sharesOf(columnOf(['right', 'right'], { settings: PRESETS.greedy }));
+  expect(shares.map(({ interval }) => interval)).toEqual([null, null, null, null]);
 });
 
 test('pass@k is the share of the sets of k answers that hold one which passes', () => {
@@ -72,8 +88,23 @@ test.each([
   ['RU FU', true],
 ])('whether a fork into %s decides', (branches, decides) => {
   const marks = { R: 'right', F: 'fails', U: 'unfinished' };
-  const samples = branches.split(' ').map((branch) => [...branch].map((letter) => sampleWith({ mark: marks[letter] })));
-  expect([isDeciding(samples, 'tests'), isDeciding(samples, null)]).toEqual([decides, false]);
+  const root = buildTree(
+    branches
+      .split(' ')
+      .flatMap((branch, id) => [...branch].map((letter) => sampleWith({ ids: [id], mark: marks[letter] }))),
+  );
+  expect([decidingForks(root, 'tests').has(root), decidingForks(root, null).size]).toEqual([decides, 0]);
+});
+
+test('of many deciding forks three are marked, and first the one that parts the most answers', () => {
+  const answers = (count, ids, mark) => Array(count).fill(sampleWith({ ids, mark, weight: 1 }));
+  const strays = [0, 1, 2, 3, 4].flatMap((at) => answers(1, [...Array(at).fill(0), 1], 'fails'));
+  const root = buildTree([
+    ...strays,
+    ...answers(4, [0, 0, 0, 0, 0, 1], 'fails'),
+    ...answers(23, Array(6).fill(0), 'right'),
+  ]);
+  expect([...decidingForks(root, 'tests')].map(({ to }) => to)).toEqual([5, 4, 3]);
 });
 
 test('a replay shows no verdict or result before the last token', () => {

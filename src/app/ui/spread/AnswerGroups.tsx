@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Sample, SpreadColumn } from '../../../formats/spread-file.ts';
-import { groupsOf } from '../../state/spread/figures.ts';
+import { groupsOf, resultNumbers } from '../../state/spread/figures.ts';
 import { Badge } from '../common/Badge.tsx';
 import { returnTo } from '../common/return-to.ts';
 import { plural } from '../format.ts';
@@ -18,9 +18,9 @@ interface Props {
 
 /** The different answers, the most frequent first. Queries are listed under their result. */
 export function AnswerGroups({ label, column, onOpen, wasOpened }: Props): ReactNode {
-  const groups = groupsOf(column.samples);
+  const groups = groupsOf(column);
   if (groups.length === 0) return <p className="empty">No answer has finished.</p>;
-  const results = groups.flatMap(([first]) => first!.result?.id ?? []);
+  const numbers = resultNumbers(column);
   return (
     <ol className="answer-groups" aria-label={label}>
       {groups.map((group) => {
@@ -36,7 +36,7 @@ export function AnswerGroups({ label, column, onOpen, wasOpened }: Props): React
               {group.some(({ loops }) => loops) && <Badge tone="warn">Loops</Badge>}
               {result && (
                 <span className="clip" title={result.summary}>
-                  Result {results.indexOf(result.id) + 1} · {result.summary}
+                  Result {numbers.get(result.id)} · {result.summary}
                 </span>
               )}
             </p>

@@ -1,7 +1,7 @@
 import { Split } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Sample, SpreadColumn } from '../../../formats/spread-file.ts';
-import { groupsOf, isDeciding, meets, standardOf } from '../../state/spread/figures.ts';
+import { decidingForks, meets, resultNumbers, standardOf } from '../../state/spread/figures.ts';
 import { isFinished } from '../../state/spread/sample.ts';
 import { Badge } from '../common/Badge.tsx';
 import { Tree } from '../tree/Tree.tsx';
@@ -11,7 +11,8 @@ import { SampleMarks, toneOfSample } from './SampleMarks.tsx';
 /** What the answers that meet each standard do. */
 const VERBS = { tests: 'pass', gold: 'match', constraint: 'fit', validity: 'valid' };
 
-const DECIDING = 'A deciding fork: all answers on one of its branches get a verdict that most of the others do not';
+const DECIDING =
+  'The next token decides: all answers on one branch from here get a verdict that most on the others do not';
 
 type Node = TreeNode<Sample & TreePath>;
 
@@ -31,12 +32,9 @@ export function SampleTree({ label, column, onOpen, wasOpened }: Props): ReactNo
   );
   if (!root) return null;
   const standard = standardOf(column);
-  const results = groupsOf(samples).flatMap(([first]) => first!.result?.id ?? []);
-  const decides = ({ children }: Node): boolean =>
-    isDeciding(
-      children.map(({ paths }) => paths),
-      standard,
-    );
+  const numbers = resultNumbers(column);
+  const deciding = decidingForks(root, standard);
+  const decides = (node: Node): boolean => deciding.has(node);
 
   function forkAside(node: Node): ReactNode {
     const finished = node.paths.filter(isFinished);
@@ -62,7 +60,7 @@ export function SampleTree({ label, column, onOpen, wasOpened }: Props): ReactNo
     return (
       <>
         {paths.some(isFinished) && loops && <Badge tone="warn">Loops</Badge>}
-        {result && <span title={result.summary}>result {results.indexOf(result.id) + 1} ·</span>}
+        {result && <span title={result.summary}>result {numbers.get(result.id)} ·</span>}
         {paths.length > 1 ? (
           <b title={`Seeds ${paths.map((path) => path.seed).join(', ')}`}>×{paths.length}</b>
         ) : (

@@ -95,7 +95,8 @@ const inOneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ↵ ').r
 /** A node's tokens. The first is set off, since it is the one that tells the node from its siblings. */
 function Stretch({ node, isRoot }: { node: TreeNode; isRoot: boolean }): ReactNode {
   const { paths, from, to } = node;
-  if (from === to) return <span className="tree-stretch muted">{isRoot ? 'After the prompt' : 'Up to here'}</span>;
+  if (from === to)
+    return <span className="tree-stretch muted">{isRoot ? 'After the prompt' : 'No further token'}</span>;
   const { labels, ids } = paths[0]!;
   const first = labels[from] ?? '';
   const rest = labels.slice(isRoot ? from : from + 1, to).join('');
