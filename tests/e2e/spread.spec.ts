@@ -25,6 +25,10 @@ test('a spread of queries is run, opened at a leaf, saved, and replayed with no 
   await column.getByRole('treeitem').first().press('End');
   await page.keyboard.press('Enter');
   await expect(ui.tokens).toContainText('SELECT');
+  await ui.token(1).click();
+  await ui.until(() => page.getByRole('button', { name: 'Branch with', disabled: false }).first().click());
+  await ui.tab('Original').click();
+  await expect(ui.tab('Original')).toHaveAttribute('aria-selected', 'true');
   await ui.button('Back to the spread').click();
   await expect(column.getByRole('treeitem').last()).toBeFocused();
 

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { figures } from '../../src/app/ui/timeline/figures.ts';
 import { newProfile, openTab } from '../state/browser.ts';
 
 async function withSpreads(tab) {
@@ -128,4 +129,45 @@ test('a spread that another tab has taken further is read again', async () => {
   await tab.keepSpread(whole);
   await other.settle();
   await vi.waitFor(() => expect(seedsIn(other.shown())).toEqual(seedsIn(whole)));
+});
+
+test('a run that shared its passes shows no speed, also after a reload', async () => {
+  const tab = await tabWithSpread();
+  const leaf = tab.leafId(tab.shown().id, 0, 10);
+  tab.point({ seeds: 1 });
+  await tab.runComparison();
+  await tab.runPrompt();
+  await tab.settle();
+  const again = await tab.reload();
+  const { compared, textRun } = again.getDraft();
+  const steps = [1, 2].map((pass) => ({ pass, elapsedMs: 100 * pass }));
+  const entries = await Promise.all([leaf, compared[0], textRun].map(again.recallRun));
+  const speeds = [
+    ...entries.map((entry) => figures(entry, { steps, number: 1 })),
+    figures(entries[2], { steps, number: 1, ballot: 1 }),
+  ];
+  expect(speeds.map((text) => text.includes('tokens/s'))).toEqual([false, false, true, false]);
+});
+
+test('a column is out of date once its task, language, database or gold query has changed', async () => {
+  const tab = await readyTab();
+  const gold = { sql: 'SELECT 1', question: 'Mine.' };
+  tab.edit({ pythonPrompt: 'Mine.', sqlPrompt: 'Mine.', gold });
+  const text = tab.requestOfControls();
+  tab.goTo({ task: 'python' });
+  const python = tab.requestOfControls();
+  expect([text, python, { ...python, language: 'Go' }].map((ran) => tab.isChangedSince(1, ran))).toEqual([
+    true,
+    false,
+    true,
+  ]);
+
+  tab.goTo({ task: 'sql' });
+  tab.point({ database: 'north' });
+  const changed = (database, sql) => tab.isChangedSince(1, { ...tab.requestOfControls(), database }, sql);
+  expect([changed('north', gold.sql), changed('south', gold.sql), changed('north', 'SELECT 2')]).toEqual([
+    false,
+    true,
+    true,
+  ]);
 });

@@ -1,6 +1,9 @@
+import { differingSettings } from '../../decoding/differences.ts';
 import { ENGINE_NAMES } from '../../decoding/engines.ts';
 import type { Settings } from '../../decoding/settings.ts';
+import type { RunRequest } from '../../decoding/trace.ts';
 import { rangeOf, SETTING_NAMES } from '../../tasks/settings.ts';
+import { isSameConversation } from '../../tasks/text/conversation.ts';
 import { generateTogether } from './generation.ts';
 import { requireEngine } from './model.ts';
 import { hold } from './viewer.ts';
@@ -14,6 +17,7 @@ import {
   goTo,
   point,
   replace,
+  requestOfControls,
   startVisit,
   useWorkspace,
 } from './workspace/store.ts';
@@ -28,7 +32,8 @@ export const fewestVariants = ({ seeds }: Draft): number => (seeds > 1 ? 1 : 2);
 export async function runComparison(): Promise<void> {
   const asked = checkedRequest();
   const draft = draftIdOnShow();
-  const { variants, database, message: messageEdit, seeds, gold: typed } = getDraft();
+  const { variants, database, message: messageEdit, seeds } = getDraft();
+  const gold = goldFor(getDraft(), asked.prompt);
   const requests = variants.map((settings) => ({
     ...asked,
     settings,
@@ -39,7 +44,6 @@ export async function runComparison(): Promise<void> {
       import('./spread/running.ts'),
       import('./spread/visits.ts'),
     ]);
-    const gold = typed.question.trim() === asked.prompt.trim() ? typed.sql.trim() : undefined;
     await runSpread({
       requests,
       seeds,
@@ -60,6 +64,24 @@ export async function runComparison(): Promise<void> {
         point({ compared: [...compared] }, draft);
       },
     })),
+  );
+}
+
+/** The gold query, if it was typed for this question. */
+function goldFor({ gold }: Draft, question: string): string | undefined {
+  return gold.question.trim() === question.trim() ? gold.sql.trim() : undefined;
+}
+
+/** Whether Run would now ask something else of a column than `ran`, or hold it against another query than `gold`. */
+export function isChangedSince(column: number, ran: RunRequest, gold?: string): boolean {
+  const draft = getDraft();
+  const asked = requestOfControls();
+  return (
+    (['task', 'tests', 'language'] as const).some((field) => ran[field] !== asked[field]) ||
+    !isSameConversation(ran, asked) ||
+    differingSettings(draft.variants[column] ?? ran.settings, ran.settings).length > 0 ||
+    (ran.database !== undefined && ran.database !== (draft.database ?? ran.database)) ||
+    (gold !== undefined && gold !== goldFor(draft, asked.prompt))
   );
 }
 

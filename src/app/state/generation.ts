@@ -154,6 +154,7 @@ async function follow(order: RunOrder, turn: Turn, isAlone: boolean): Promise<En
     createdAt: Date.now(),
     source: 'live' as const,
     ...(order.fork && { fork: order.fork }),
+    ...(!isAlone && { sharedPasses: true }),
   };
   const checkpoints = new Checkpoints(keep);
   let run: Run | null = null;

@@ -146,7 +146,8 @@ export function recall(id: string): Promise<Entry | null> {
   return inTurn(async () => {
     const kept = await get<KeptRun>(id, database);
     if (!kept) return null;
-    const { createdAt, source, fork, file } = kept;
-    return { id, createdAt, source, ...(fork && { fork }), run: await runFiles.read(file, 'This run') };
+    const { createdAt, source, fork, sharedPasses, file } = kept;
+    const run = await runFiles.read(file, 'This run');
+    return { id, createdAt, source, ...(fork && { fork }), ...(sharedPasses && { sharedPasses }), run };
   });
 }

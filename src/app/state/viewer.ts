@@ -14,6 +14,8 @@ export interface Provenance {
   source: 'live' | 'file' | 'lesson';
   /** For a branch: the id of the run that it descends from, and the index of the token at which it left its parent. */
   fork?: { root: string; at: number };
+  /** It ran beside others, so its times say nothing of its settings. */
+  sharedPasses?: boolean;
 }
 
 export interface Entry extends Provenance {

@@ -1,9 +1,10 @@
 import { runFiles } from '../sharing/run-files.ts';
 import type { Entry } from '../viewer.ts';
 import { visitRun } from '../visits.ts';
+import { getDraft } from '../workspace/store.ts';
 import { recallSpread } from './kept.ts';
 import { growingRun } from './running.ts';
-import { parseLeafId } from './store.ts';
+import { leafEntry, parseLeafId } from './store.ts';
 
 /** Unpacks one run of a spread. Null if that is no longer kept. */
 export async function recallLeaf(id: string): Promise<Entry | null> {
@@ -12,11 +13,11 @@ export async function recallLeaf(id: string): Promise<Entry | null> {
   if (!entry) return null;
   const file = entry.spread.columns[column]?.samples.find((sample) => sample.seed === seed)?.file;
   const run = file ? await runFiles.read(file, `The run of seed ${seed}`) : growingRun(id);
-  return run ? { id, createdAt: entry.createdAt, source: entry.source, run } : null;
+  return run ? leafEntry(entry, id, run) : null;
 }
 
-/** Shows one run of the spread on show, under a bar that leads back to it. */
+/** Shows one run of the spread on show, under a bar that leads back to it. The gold query on show comes along. */
 export async function openLeaf(id: string): Promise<void> {
   const entry = await recallLeaf(id);
-  if (entry) visitRun('spread', entry);
+  if (entry) visitRun('spread', entry, {}, entry.run.request.task === 'sql' ? { gold: getDraft().gold } : {});
 }

@@ -11,12 +11,13 @@ import { clearFailure, type Turn, takeModel, withQuestion } from '../generation.
 import { requireRunnable } from '../model.ts';
 import { act } from '../notice.ts';
 import { runFiles } from '../sharing/run-files.ts';
+import { takeAnswer } from '../sql/queries.ts';
 import { refresh } from '../viewer.ts';
 import type { MessageEdit } from '../workspace/draft.ts';
 import { keepSpread } from './kept.ts';
 import { resultsOn } from './results.ts';
 import { isFinished, sampleOf, unfinishedSample } from './sample.ts';
-import { holdSpread, leafId, type SpreadEntry } from './store.ts';
+import { holdSpread, leafEntry, leafId, type SpreadEntry } from './store.ts';
 
 export interface SpreadOrder {
   /** One for each column. They differ only in their settings. */
@@ -73,7 +74,7 @@ async function follow(order: SpreadOrder, { engine, signal, onBegin, paced }: Tu
     for (const id of changed) {
       const { run, place } = growing.get(id)!;
       columns[place.column]!.samples[place.offset] = unfinishedSample(run);
-      refresh({ ...provenance, id, run });
+      refresh(leafEntry(provenance, id, run));
     }
     changed.clear();
     const drawn = columns.map(({ samples, ...column }) => ({ ...column, samples: samples.filter(Boolean) }));
@@ -107,7 +108,8 @@ async function follow(order: SpreadOrder, { engine, signal, onBegin, paced }: Tu
     columns[place.column]!.samples[place.offset] = { ...brief, ...(result && { result }), file };
     growing.delete(id);
     changed.delete(id);
-    refresh({ ...provenance, id, run });
+    refresh(leafEntry(provenance, id, run));
+    takeAnswer(leafEntry(provenance, id, run));
     hasNewFile = true;
     drawing.soon();
   }

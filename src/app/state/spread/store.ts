@@ -1,6 +1,7 @@
 import { create } from 'zustand';
+import type { Run } from '../../../decoding/trace.ts';
 import type { Spread } from '../../../formats/spread-file.ts';
-import type { Provenance } from '../viewer.ts';
+import type { Entry, Provenance } from '../viewer.ts';
 import { useDraft } from '../workspace/store.ts';
 
 export interface SpreadEntry extends Provenance {
@@ -31,6 +32,10 @@ export function useSpread(): SpreadEntry | undefined {
 
 /** The id of one run in a spread. */
 export const leafId = (spread: string, column: number, seed: number): string => `${spread}#${column}#${seed}`;
+
+export function leafEntry({ createdAt, source }: Provenance, id: string, run: Run): Entry {
+  return { id, createdAt, source, sharedPasses: true, run };
+}
 
 export function parseLeafId(id: string): { spread: string; column: number; seed: number } | null {
   const [, spread, column, seed] = /^(.+)#(\d+)#(\d+)$/.exec(id) ?? [];

@@ -3,6 +3,7 @@ import { memo, type ReactNode } from 'react';
 import { useGeneration } from '../../state/generation.ts';
 import { useHistory } from '../../state/history.ts';
 import { act } from '../../state/notice.ts';
+import { parseLeafId } from '../../state/spread/store.ts';
 import { showBranch } from '../../state/steering.ts';
 import type { Provenance } from '../../state/viewer.ts';
 import { Tabs } from '../common/Tabs.tsx';
@@ -20,8 +21,9 @@ export const Branches = memo(function Branches({ id, fork }: Member): ReactNode 
   const branches = family.filter((member) => member.fork?.root === root);
   if (branches.length === 0) return null;
 
+  const original = parseLeafId(root)?.spread ?? root;
   const tabs = [
-    ...(family.some((member) => member.id === root) ? [{ value: root, label: 'Original' }] : []),
+    ...(id === root || family.some((member) => member.id === original) ? [{ value: root, label: 'Original' }] : []),
     ...branches.map((member, at) => ({ value: member.id, label: `Branch ${at + 1} at token ${member.fork!.at + 1}` })),
   ];
   return (

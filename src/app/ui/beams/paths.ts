@@ -95,7 +95,8 @@ function pathOf(beam: Beam, standing: Standing, isBest: boolean, labels: Run['la
     labels: ids.map((id) => labels[id] ?? ''),
     // The best beam outweighs any branch, so that it is the trunk.
     weight: isPruned ? 0 : isBest ? 100 : 3,
-    tone: standing === 'won' ? 'good' : isPruned ? 'neutral' : 'accent',
+    // Not green for the winner, since a score does not say that an answer is right.
+    tone: isPruned ? 'neutral' : 'accent',
     note: `${standing} ${decimal(score)}${finalScore === undefined ? '' : ` → ${precise(finalScore)}`}`,
     detail: detail.filter(Boolean).join(' '),
     isPruned,

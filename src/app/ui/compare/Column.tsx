@@ -3,10 +3,9 @@ import type { ReactNode } from 'react';
 import { differingSettings } from '../../../decoding/differences.ts';
 import type { RunRequest } from '../../../decoding/trace.ts';
 import { SETTINGS } from '../../../tasks/settings.ts';
-import { isSameConversation } from '../../../tasks/text/conversation.ts';
-import { fewestVariants, removeVariant } from '../../state/compare.ts';
+import { fewestVariants, isChangedSince, removeVariant } from '../../state/compare.ts';
 import { useGeneration } from '../../state/generation.ts';
-import { goTo, point, requestOfControls, useDraft, useWorkspace } from '../../state/workspace/store.ts';
+import { goTo, point, useDraft, useWorkspace } from '../../state/workspace/store.ts';
 import { Badge } from '../common/Badge.tsx';
 import { Button } from '../common/Button.tsx';
 import { columnName, valueInWords } from '../format.ts';
@@ -15,13 +14,15 @@ interface Props {
   column: number;
   /** The request that gave `children`, with its settings as a draft holds them. */
   ran: RunRequest | undefined;
+  /** The query that `children` were held against. */
+  gold?: string | undefined;
   /** Something that is not in the request has changed since. */
   isOutdated?: boolean;
   children: ReactNode;
 }
 
 /** One set of settings, over what it gave. */
-export function Column({ column, ran, isOutdated = false, children }: Props): ReactNode {
+export function Column({ column, ran, gold, isOutdated = false, children }: Props): ReactNode {
   const name = columnName(column);
   const variants = useDraft((draft) => draft.variants);
   const [first, settings] = [variants[0]!, variants[column] ?? variants[0]!];
@@ -29,11 +30,7 @@ export function Column({ column, ran, isOutdated = false, children }: Props): Re
   const isEdited = useDraft(({ variant }) => variant === column);
   const hasSpare = useDraft((draft) => draft.variants.length > fewestVariants(draft));
   const isIdle = useGeneration(({ status }) => status === 'idle');
-  const isPromptChanged = useWorkspace(() => {
-    const request = requestOfControls();
-    return !ran || !isSameConversation(ran, request) || ran.tests !== request.tests;
-  });
-  const isStale = ran && (isOutdated || isPromptChanged || differingSettings(settings, ran.settings).length > 0);
+  const isStale = useWorkspace(() => ran !== undefined && (isOutdated || isChangedSince(column, ran, gold)));
   const unlikeFirst = differingSettings(first, settings);
 
   return (

@@ -69,12 +69,12 @@ export function SpreadColumns(): ReactNode {
   const seeds = useDraft((draft) => draft.seeds);
   return variants.map((settings, column) => {
     const index = shown?.[column] ?? -1;
-    const ran = entry?.spread.columns[index]?.request;
+    const { request: ran, gold } = entry?.spread.columns[index] ?? {};
     return (
-      <Column key={columnName(column)} {...{ column, ran }} isOutdated={entry?.spread.seeds !== seeds}>
+      <Column key={columnName(column)} {...{ column, ran, gold }} isOutdated={entry?.spread.seeds !== seeds}>
         <div className="column-result">
           <GreedyNote {...{ column, settings }} />
-          {ran ? (
+          {entry && ran ? (
             <Samples entry={entry} index={index} name={columnName(column)} />
           ) : (
             <p className="empty">Run, to see a tree of what {seeds} seeds write.</p>

@@ -1,13 +1,14 @@
 import './timeline.css';
 import { Pause, Play } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode, useMemo } from 'react';
-import type { Attempt, Run, Step } from '../../../decoding/trace.ts';
+import type { Step } from '../../../decoding/trace.ts';
 import { endReplay, pauseReplay, playReplay } from '../../state/replay.ts';
 import { type Focus, selectToken } from '../../state/viewer.ts';
 import { useWhatIf } from '../../state/what-if.ts';
 import { type Cause, causeOf } from '../answer/signals.ts';
 import { Button } from '../common/Button.tsx';
-import { inPasses, plural, visibleLabel, whole } from '../format.ts';
+import { visibleLabel } from '../format.ts';
+import { figures } from './figures.ts';
 import { LANES } from './lanes.ts';
 
 /** A short answer does not stretch its bars beyond this share of the width. */
@@ -24,7 +25,7 @@ const MARKS: Record<Cause, string> = {
 };
 
 /** Every token of the attempt on show, as a column. It chooses tokens, and scrubs a replay. */
-export function Timeline({ run, attempt, index, replay }: Focus): ReactNode {
+export function Timeline({ entry, run, attempt, index, replay }: Focus): ReactNode {
   const { steps } = attempt;
   const divergence = useWhatIf((whatIf) => whatIf?.divergence?.index);
   const columns = Math.max(steps.length, FEWEST_COLUMNS);
@@ -51,7 +52,7 @@ export function Timeline({ run, attempt, index, replay }: Focus): ReactNode {
           <span className="timeline-cursor" style={at(index)} />
         </div>
       )}
-      <Footer run={run} attempt={attempt} replay={replay} />
+      <Footer entry={entry} attempt={attempt} replay={replay} />
     </section>
   );
 }
@@ -69,7 +70,11 @@ const Lanes = memo(function Lanes({ steps, columns }: { steps: Step[]; columns: 
   ));
 });
 
-const Footer = memo(function Footer({ run, attempt, replay }: Pick<Focus, 'run' | 'attempt' | 'replay'>): ReactNode {
+const Footer = memo(function Footer({
+  entry,
+  attempt,
+  replay,
+}: Pick<Focus, 'entry' | 'attempt' | 'replay'>): ReactNode {
   const changes = useMemo(() => Object.groupBy(attempt.steps, (step) => causeOf(step) ?? 'none'), [attempt]);
   const marks = (Object.keys(MARKS) as Cause[]).filter((cause) => changes[cause]);
   return (
@@ -79,7 +84,7 @@ const Footer = memo(function Footer({ run, attempt, replay }: Pick<Focus, 'run' 
           Pause
         </Button>
       ) : (
-        <Button variant="quiet" icon={Play} disabled={!run.outcome} onClick={playReplay}>
+        <Button variant="quiet" icon={Play} disabled={!entry.run.outcome} onClick={playReplay}>
           Replay
         </Button>
       )}
@@ -88,7 +93,7 @@ const Footer = memo(function Footer({ run, attempt, replay }: Pick<Focus, 'run' 
           Show all
         </Button>
       )}
-      <span>{figures(run, attempt)}</span>
+      <span>{figures(entry, attempt)}</span>
       {marks.length > 0 && (
         <span className="row push">
           Changed by
@@ -102,24 +107,3 @@ const Footer = memo(function Footer({ run, attempt, replay }: Pick<Focus, 'run' 
     </div>
   );
 });
-
-/** The speed counts neither the prompt nor the tokens that a branch was given or a rewind kept. */
-function figures({ request: { branch } }: Run, { number, rewind, steps, previews, end }: Attempt): string {
-  const given = branch?.attempt === number ? branch.tokenIds.length : (rewind?.index ?? 0);
-  const [first, last] = [steps[given], steps.at(-1)];
-  const passes = end?.modelPasses ?? previews?.at(-1)?.pass ?? last?.pass ?? 0;
-  const parts = [plural(steps.length, 'token')];
-  if (rewind) parts.push(`${whole(rewind.index)} kept`);
-  if (previews) {
-    const others = passes - previews.length;
-    parts.push(inPasses(previews.length) + (others > 0 ? `, and ${whole(others)} to cache the text` : ''));
-  } else if (passes > 0) parts.push(inPasses(passes));
-  else if (last) parts.push('all from remembered logits');
-  if (previews) {
-    if (end) parts.push(`${(steps.length / previews.length).toFixed(1)} tokens a pass`);
-  } else if (first && last && last.pass > first.pass) {
-    const speed = (1000 * (steps.length - 1 - given)) / (last.elapsedMs - first.elapsedMs);
-    parts.push(`${speed < 100 ? speed.toFixed(1) : whole(speed)} tokens/s`);
-  }
-  return parts.join(' · ');
-}
