@@ -12,6 +12,7 @@ import { copiesFor, databaseFor } from './databases.ts';
 import { requireModelOf } from './job-model.ts';
 import { refreshKept } from './kept.ts';
 import { ownSetRestored } from './own-set.ts';
+import { pacer } from './pacer.ts';
 import { databasesOfSet, planOfSetup } from './plan.ts';
 import { saveJob, saveRows } from './storage.ts';
 import { type Progress, pauseEvaluation, requireShown, takeOver, useEvaluation } from './store.ts';
@@ -55,7 +56,7 @@ async function work(engine: Engine, signal: AbortSignal): Promise<void> {
   const evaluator = await core.evaluator();
   const shown = requireShown();
   const rows = new Map(useEvaluation.getState().rows);
-  const pace = pacer(shown.job.variants.length);
+  const pace = pacer();
   let progress: Progress | null = null;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let changed = false;
@@ -75,13 +76,14 @@ async function work(engine: Engine, signal: AbortSignal): Promise<void> {
     await evaluator.run(engine, shown.job, rows, {
       signal,
       databaseFor: (label) => databaseFor(shown, label),
-      onRun(task, variant, runsLeft): void {
-        progress = { task, variant, runsLeft, secondsLeft: pace(runsLeft) };
+      onRun(_, variant, runsLeft): void {
+        progress = { variant, runsLeft, secondsLeft: pace.secondsFor(runsLeft) };
         timer ??= setTimeout(draw, useEvaluation.getState().progress ? drawIntervalMs(shown.job) : 0);
       },
       async onTurn(finished): Promise<void> {
         for (const [task, row] of finished) rows.set(task, row);
         changed = true;
+        pace.endTurn();
         await saveRows(shown.job.id, finished).catch(warnUnsaved);
       },
     });
@@ -92,13 +94,6 @@ async function work(engine: Engine, signal: AbortSignal): Promise<void> {
     clearTimeout(timer);
     useEvaluation.setState({ rows, running: false, progress: null });
   }
-}
-
-/** Returns a function that is called before each run, and gives the seconds left at the pace so far. */
-function pacer(fewestRuns: number): (runsLeft: number) => number | null {
-  const began = performance.now();
-  let done = -1;
-  return (runsLeft) => (++done <= fewestRuns ? null : (((performance.now() - began) / done) * runsLeft) / 1000);
 }
 
 /** Pauses for other work on the model, which would spoil the times, and offers to resume. */

@@ -5,10 +5,9 @@ import type { JobListing, StoredJob } from './storage.ts';
 
 /** Where a running job stands. */
 export interface Progress {
-  task: number;
   variant: number;
   runsLeft: number;
-  /** Null until a few runs have shown the pace. */
+  /** Null until a turn has shown the pace. */
   secondsLeft: number | null;
 }
 
@@ -41,7 +40,7 @@ export function takeOver<Result>(action: (signal: AbortSignal) => Promise<Result
   return inTurn(() => action(signal));
 }
 
-/** Stops within one model pass. The turn that was under way is run again later. */
+/** Stops within one model pass. The runs that were under way are made again later. */
 export function pauseEvaluation(): void {
   hold.abort();
   hold = new AbortController();

@@ -67,7 +67,7 @@ export function JobHead({ job, counted }: { job: Job; counted: number }): ReactN
   );
 }
 
-function ProgressLine({ job: { set, variants }, runsLeft }: { job: Job; runsLeft: number }): ReactNode {
+function ProgressLine({ job: { set, variants, share }, runsLeft }: { job: Job; runsLeft: number }): ReactNode {
   const progress = useEvaluation((state) => state.progress);
   const total = set.tasks.length * variants.length;
   const done = total - (progress?.runsLeft ?? runsLeft);
@@ -78,9 +78,7 @@ function ProgressLine({ job: { set, variants }, runsLeft }: { job: Job; runsLeft
         <b>
           {whole(done)} of {plural(total, 'run')}
         </b>
-        <span className="clip muted">
-          {progress && `${variants[progress.variant]!.name}, task ${set.tasks[progress.task]!.id}`}
-        </span>
+        <span className="clip muted">{progress && !share && `Running ${variants[progress.variant]!.name}`}</span>
         {progress?.secondsLeft != null && <span className="push">About {durationText(progress.secondsLeft)} left</span>}
       </p>
     </div>
