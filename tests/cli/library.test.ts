@@ -46,7 +46,7 @@ test('a database opens by its path, with its -wal file, and is scored', async ()
 test('stop pauses an evaluation, which then resumes', async () => {
   await decodescope.loadModel('pocket', { threads: 1 });
   const running = decodescope.evaluate({ tasks: 'sql', limit: 6, share: true });
-  while (!(await decodescope.evaluationReport())?.counted) await new Promise((resolve) => setTimeout(resolve, 1));
+  while (!(await decodescope.evaluationReport())) await new Promise((resolve) => setTimeout(resolve, 1));
   decodescope.stop();
   const { id, finished } = await running;
   expect(finished).toBe(false);
