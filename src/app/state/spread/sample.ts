@@ -1,7 +1,7 @@
 import { findLoop } from '../../../decoding/loop.ts';
 import { answerOf, type Run } from '../../../decoding/trace.ts';
 import type { Sample } from '../../../formats/spread-file.ts';
-import { markOf } from '../mark.ts';
+import { isComplete, markOf } from '../mark.ts';
 
 /** A run's answer as far as it has come. */
 export function unfinishedSample(run: Run): Sample {
@@ -17,8 +17,7 @@ export function unfinishedSample(run: Run): Sample {
 /** The answer of a run that has ended. It stays unfinished if the user or a failure ended it. */
 export function sampleOf(run: Run): Sample {
   const sample = unfinishedSample(run);
-  const { stopReason } = run.attempts.at(-1)!.end!;
-  if (stopReason === 'user' || stopReason === 'failure') return sample;
+  if (!run.attempts.every(isComplete)) return sample;
   const { steps, end } = answerOf(run)!;
   const { verdict } = end!;
   return { ...sample, mark: markOf(run.request, verdict), output: verdict.output, loops: findLoop(steps) !== null };

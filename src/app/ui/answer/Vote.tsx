@@ -4,6 +4,7 @@ import { selectAttempt } from '../../state/viewer.ts';
 import { Disclosure } from '../common/Disclosure.tsx';
 import { Meter } from '../common/Meter.tsx';
 import { plural } from '../format.ts';
+import { agreement, votesCast } from './standing.ts';
 
 interface Props {
   run: Run;
@@ -14,7 +15,7 @@ interface Props {
 
 /** How far the votes agree and, unfolded, each result with the attempts that gave it. */
 export const Vote = memo(function Vote({ run, groups, shown }: Props): ReactNode {
-  const cast = new Set(run.attempts.map(({ ballot }) => ballot)).size;
+  const cast = votesCast(run);
   const failed = cast - groups.reduce((sum, { attempts }) => sum + attempts.length, 0);
   return (
     <section className="findings" aria-label="Vote">
@@ -50,10 +51,3 @@ export const Vote = memo(function Vote({ run, groups, shown }: Props): ReactNode
     </section>
   );
 });
-
-function agreement([winner, runnerUp]: VoteGroup[], cast: number): string {
-  if (!winner) return 'no valid query';
-  const size = winner.attempts.length;
-  if (size === 1) return `no two of ${cast} agree`;
-  return `${size} of ${cast} agree${runnerUp?.attempts.length === size ? ', in a tie' : ''}`;
-}

@@ -1,4 +1,5 @@
 import type { Attempt, BeamCandidate, BeamRound, Run } from '../../../decoding/trace.ts';
+import { isComplete } from '../../state/mark.ts';
 import { decimal } from '../format.ts';
 import type { TreePath } from '../tree/tree.ts';
 
@@ -28,8 +29,8 @@ export function linkBeams(rounds: readonly BeamRound[]): Beam[][] {
 }
 
 /** The finished beam with the highest score, and the earliest on a tie. A search that was cut short has none. */
-export function winnerOf(beams: Beam[][], { end }: Attempt): Beam | undefined {
-  return end && end.stopReason !== 'user' && end.stopReason !== 'failure' ? finishedIn(beams)[0] : undefined;
+export function winnerOf(beams: Beam[][], attempt: Attempt): Beam | undefined {
+  return isComplete(attempt) ? finishedIn(beams)[0] : undefined;
 }
 
 function finishedIn(beams: Beam[][]): Beam[] {

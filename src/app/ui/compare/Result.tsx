@@ -1,6 +1,5 @@
 import { ScanSearch } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { firstDifference } from '../../../decoding/differences.ts';
 import type { Entry } from '../../state/viewer.ts';
 import { visitRun } from '../../state/visits.ts';
 import { Waiting } from '../answer/Answer.tsx';
@@ -12,6 +11,7 @@ import { Button } from '../common/Button.tsx';
 import { columnName, inPasses, plural } from '../format.ts';
 import { Explanation } from '../inspector/Explanation.tsx';
 import { Counting } from './Counting.tsx';
+import { relationOf } from './relation.ts';
 
 interface Props {
   entry: Entry;
@@ -29,20 +29,14 @@ export function Result({ entry, column, entries }: Props): ReactNode {
 
   // The first column is held against the second, and every other against the first.
   const against = column === 0 ? 1 : 0;
-  const other = entries[against]?.run.attempts[0];
-  const difference = other ? firstDifference(steps, other.steps) : null;
-  const isSettled = difference !== null && [attempt, other!].every((one) => one.end || difference < one.steps.length);
-  const divergence = isSettled ? { index: difference, exact: true } : null;
+  const { partsAt, words } = relationOf(attempt, entries[against]?.run.attempts[0], columnName(against));
+  const divergence = partsAt === null ? null : { index: partsAt, exact: true };
   const index = Math.min(picked ?? (end && divergence ? divergence.index : Infinity), steps.length - 1);
-
-  let relation = '';
-  if (divergence) relation = `Parts from ${columnName(against)} at token ${divergence.index + 1}`;
-  else if (end && other?.end) relation = `The same tokens as ${columnName(against)}`;
 
   return (
     <div className="column-result">
       <div className="row column-relation">
-        <b className="clip">{relation}</b>
+        <b className="clip">{words}</b>
         <span className="push muted">
           {plural(steps.length, 'token')}
           {attempt.previews && ` in ${inPasses(attempt.previews.length)}`}
