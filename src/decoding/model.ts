@@ -27,13 +27,15 @@ export interface Sharing {
   readonly isRagged: boolean;
   /** How many of the first of these sequences, given by their lengths, fit in the memory for caches. At least one does. */
   room(lengths: readonly number[]): number;
-  /** Like `Model.forward` for each of the `parts`. `sequences` counts these and all others whose caches should be kept. */
-  forward(parts: readonly Part[], sequences: number): Promise<Float32Array[][]>;
+  /** Like `Model.forward` for each of the `parts`. The caches of the `kept` owners are not given to others. */
+  forward(parts: readonly Part[], kept?: readonly object[]): Promise<Float32Array[][]>;
 }
 
 export interface Part {
   tokenIds: readonly number[];
   rows: number;
+  /** Stands for its sequence from pass to pass. */
+  owner?: object;
 }
 
 export interface Tokenizer {

@@ -62,7 +62,7 @@ export class Predictor {
     this.#drafter = new Drafter(phrases);
     this.#capacity = Math.max(LONGEST_DRAFT + 1, Math.floor(REMEMBERED_BYTES / (4 * model.info.vocabSize)));
     const room = (lengths: number[]): number => this.#costs.bestCount(model.sharing?.room(lengths) ?? 1);
-    this.#scheduler = new Scheduler({ room, pass: (queries, sequences) => this.#pass(queries, sequences) }, nextTask);
+    this.#scheduler = new Scheduler({ room, pass: (queries, admitted) => this.#pass(queries, admitted) }, nextTask);
   }
 
   /** A sequence needs a seat to ask from, and must `leave` it at its end, since passes wait for it. */
@@ -72,6 +72,11 @@ export class Predictor {
 
   leave(seat: Seat): void {
     this.#scheduler.leave(seat);
+  }
+
+  /** Gives a run's place to the next. */
+  endRun(control: Seat['control']): void {
+    this.#scheduler.endRun(control);
   }
 
   /** Yields the number of tokens read after each pass that only catches up. Null if the seat's run is stopped. */
@@ -118,7 +123,7 @@ export class Predictor {
     this.#drafter.forget();
   }
 
-  async #pass(queries: Query[], sequences: number): Promise<Map<Query, Progress>> {
+  async #pass(queries: Query[], admitted: Seat[]): Promise<Map<Query, Progress>> {
     const answers = new Map<Query, Progress>();
     // Another sequence may have come the same way while these waited.
     for (const query of queries) {
@@ -127,8 +132,8 @@ export class Predictor {
     }
     if (answers.size > 0) return answers;
 
-    const parts = await this.#plan(queries, sequences === 1);
-    const given = await this.#forward(parts, sequences);
+    const parts = await this.#plan(queries, admitted.length === 1);
+    const given = await this.#forward(parts, admitted);
     for (const [index, { queries, tokenIds, draft }] of parts.entries()) {
       const rows = given[index]!;
       if (rows[0] && queries[0]!.speculate) this.#keep(queries[0]!, draft.ids, rows);
@@ -160,6 +165,7 @@ export class Predictor {
       const taken = Math.min(unread, left);
       parts.push({
         queries: [query],
+        owner: query.seat,
         tokenIds: sequence.slice(0, read + taken),
         rows: +(taken === unread),
         unread: taken,
@@ -187,7 +193,7 @@ export class Predictor {
     return this.model.sharing!.isRagged ? draftShared(guesses, room, this.#costs.leastChance) : NO_DRAFT;
   }
 
-  #forward(parts: Planned[], sequences: number): Promise<Float32Array[][]> {
+  #forward(parts: Planned[], admitted: Seat[]): Promise<Float32Array[][]> {
     const { model } = this;
     const load = {
       sequences: parts.length,
@@ -195,7 +201,7 @@ export class Predictor {
       promptRows: sum(parts.map(({ unread }) => unread - 1)),
       tokens: sum(parts.map(({ draft }) => 1 + draft.expected)),
     };
-    if (sequences > 1) return this.#costs.time(load, () => model.sharing!.forward(parts, sequences));
+    if (admitted.length > 1) return this.#costs.time(load, () => model.sharing!.forward(parts, admitted));
     const { tokenIds, rows } = parts[0]!;
     const alone = async (): Promise<Float32Array[][]> => [await model.forward(tokenIds, rows)];
     return this.#costs.time(load, () => (rows > 0 && load.promptRows === 0 ? this.#times.time(rows, alone) : alone()));

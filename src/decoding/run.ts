@@ -54,11 +54,14 @@ export async function* runRequest(request: RunRequest, setup: Setup): AsyncGener
   // A branch is the user's own answer, which others should not outvote.
   const isVote = task.resultOf && settings.votes > 1 && !branch;
   const rung = rungOf({ number: branch?.attempt ?? 1, ...(branch?.rung && { rung: branch.rung }) });
-  const { answer, ...counted } = isVote
-    ? yield* holdVote(context, search)
-    : { answer: yield* search.answer({ rung, given }) };
-
-  const usedRetry = search.retried || !(answer.end.verdict.valid || control.stopped);
-  const outcome = { finalAttempt: answer.number, usedRetry, elapsedMs: control.elapsedMs, ...counted };
-  yield { type: 'finish', outcome };
+  try {
+    const { answer, ...counted } = isVote
+      ? yield* holdVote(context, search)
+      : { answer: yield* search.answer({ rung, given }) };
+    const usedRetry = search.retried || !(answer.end.verdict.valid || control.stopped);
+    const outcome = { finalAttempt: answer.number, usedRetry, elapsedMs: control.elapsedMs, ...counted };
+    yield { type: 'finish', outcome };
+  } finally {
+    predictor.endRun(control);
+  }
 }

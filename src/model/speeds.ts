@@ -48,7 +48,7 @@ export async function* measureSpeeds(model: Model): AsyncGenerator<number, Speed
   const sequences = sharing?.room(Array(MOST_SEQUENCES).fill(promptTokens + 1)) ?? 1;
   if (sequences === 1) return speeds;
   const parts = tokens(sequences).map((id) => ({ tokenIds: [...tokens(promptTokens), id], rows: 1 }));
-  yield* time(() => sharing!.forward(parts, sequences));
+  yield* time(() => sharing!.forward(parts));
   model.forget();
   return { ...speeds, shared: { sequences, ms: medians.at(-1)! } };
 }

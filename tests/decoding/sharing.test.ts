@@ -74,6 +74,22 @@ test('a prompt that they share is read once, and a finished sequence gives its p
   expect(passes.length).toBeLessThan(24);
 });
 
+test('a run keeps its place and its cache while its attempt is judged', async () => {
+  const { passes, write } = start();
+  const room = vi.spyOn(CachePool.prototype, 'room').mockReturnValue(3);
+  const judge = async (output) => {
+    for (let tick = 0; tick < 9; tick++) await nextTask();
+    return { output, valid: false, completionScore: 0, problem: { message: 'No.' } };
+  };
+  const prompts = seeds(7).map((seed) => SCHEMA.slice(seed, seed + 40));
+  const task = { ...textTask('?'), judge };
+  await Promise.all(
+    prompts.map((prompt, seed) => write(prompt, { ...endless(seed, 5 + seed), max_retries: 2 }, { task })),
+  );
+  expect(room).toHaveBeenCalled();
+  expect(passes.flat().filter((rows) => rows > 1)).toEqual(Array(7).fill(40));
+});
+
 test('a stop ends all sequences within a pass, also those that wait for a place', async () => {
   const controls = seeds(20).map(() => new Control());
   const { passes, write } = start((_, count) => count === 6 && controls.map((control) => control.stop()));
@@ -155,8 +171,8 @@ test('the caches of shared passes stay within 384 MiB', async () => {
     for (const lengths of passes) {
       const fitting = lengths.slice(0, pool.room(lengths));
       const slots = await pool.place(
-        fitting.map((length, at) => Array(length).fill(at)),
-        fitting.length,
+        fitting.map((length, at) => ({ tokenIds: Array(length).fill(at) })),
+        [],
       );
       expect(new Set(slots).size).toBe(fitting.length);
       expect(slots.every(({ capacity }, at) => capacity >= fitting[at])).toBe(true);

@@ -66,7 +66,7 @@ export async function sharedError(name, model) {
   model.forget();
   for (const pass of passes) {
     const parts = pass.map(([length, rows]) => ({ tokenIds: LONG_TEXT.slice(0, length), rows }));
-    const given = await model.sharing.forward(parts, 5);
+    const given = await model.sharing.forward(parts);
     errors.push(...pass.map(([length, rows], at) => longTextError(name, given[at], length - rows)));
   }
   return Math.max(...errors);

@@ -86,6 +86,7 @@ test.each(['llama', 'qwen3'])(
   async (name) => {
     const load = async () => (await loadInNode(await filesIn(join(FIXTURES, name)), 'int8', 1)).model;
     const [alone, shared] = [await load(), await load()];
+    const owners = [{}, {}, {}, {}];
     const move = fc.record({
       from: fc.nat(5),
       back: fc.constantFrom(0, 0, 0, 1, 9),
@@ -99,11 +100,15 @@ test.each(['llama', 'qwen3'])(
     const property = fc.asyncProperty(passes, async (passes) => {
       let parts = [{ tokenIds: [1, 2, 3] }];
       for (const moves of passes) {
-        parts = moves.map(({ from, back, added, rows }) => {
+        parts = moves.map(({ from, back, added, rows }, at) => {
           const { tokenIds } = parts[from % parts.length];
-          return { tokenIds: [...tokenIds.slice(0, Math.max(2, tokenIds.length - back)), ...added], rows };
+          return {
+            tokenIds: [...tokenIds.slice(0, Math.max(2, tokenIds.length - back)), ...added],
+            rows,
+            owner: owners[at],
+          };
         });
-        const given = await shared.sharing.forward(parts, parts.length);
+        const given = await shared.sharing.forward(parts, owners.slice(0, 3));
         for (const [at, { tokenIds, rows }] of parts.entries())
           expect(given[at]).toEqual(await alone.forward(tokenIds, rows));
       }

@@ -52,7 +52,7 @@ async function write(cases, phrases, curve, speculate, rowsOf) {
       const sequence = [...prompt, ...answer.slice(0, written)];
       for await (const _ of predictor.rowAfter({ seat, sequence, speculate }));
     }
-    predictor.leave(seat);
+    predictor.endRun(seat.control);
   }
   return total;
 }

@@ -43,7 +43,7 @@ export async function testLogits(
   const read = tokens(0);
   for (const added of [[1], [1, 2]]) {
     const parts = FORKS.map((length) => ({ tokenIds: [...read.slice(0, length), ...added], rows: 1 }));
-    if (model.sharing) logits.push(...(await model.sharing.forward(parts, parts.length)).flat());
+    if (model.sharing) logits.push(...(await model.sharing.forward(parts)).flat());
     else for (const { tokenIds } of parts) logits.push(...(await model.forward(tokenIds, 1)));
   }
   if (architecture.diffusion) {

@@ -1,4 +1,5 @@
 import { sharedLength, sum } from '../../common/lists.ts';
+import type { Part } from '../../decoding/model.ts';
 import type { Architecture } from '../checkpoint/config.ts';
 import { CACHE_STEP, type Cache, roundedUp, type Session } from './session.ts';
 
@@ -17,6 +18,7 @@ export interface Slot {
   keys: CacheKey[];
   /** How much of that is not a draft. */
   firm: number;
+  owner?: object | undefined;
 }
 
 /** Keeps a cache for each sequence, and finds the one that has most of a sequence already. */
@@ -63,25 +65,29 @@ export class CachePool {
     return this.#main;
   }
 
-  /** The same with a slot for each. There will be no more slots than `count`, unless there are already. */
-  async place(sequences: readonly CacheKey[][], count: number): Promise<Slot[]> {
-    const taken = new Set<Slot>();
+  /** The same with a slot for each: one that it continues, or its own, or any that none of the `kept` owns, or a new one. */
+  async place(parts: readonly Part[], kept: readonly object[]): Promise<Slot[]> {
+    const taken = new Set(this.#slots.filter(({ owner }) => owner && kept.includes(owner)));
     const placed: Slot[] = [];
-    const continuations = sequences.flatMap((keys, index) =>
+    const isOwn = (slot: Slot, { owner }: Part): boolean => !!owner && slot.owner === owner && !placed.includes(slot);
+    const take = (index: number, slot: Slot): void => {
+      placed[index] = slot;
+      taken.add(slot);
+    };
+    const continuations = parts.flatMap(({ tokenIds }, index) =>
       this.#slots
-        .map((slot) => ({ index, slot, shared: sharedLength(keys, slot.keys) }))
+        .map((slot) => ({ index, slot, shared: sharedLength<CacheKey>(tokenIds, slot.keys) }))
         .filter(({ slot, shared }) => shared >= slot.firm),
     );
     for (const { index, slot } of continuations.sort((a, b) => b.shared - a.shared)) {
-      if (placed[index] || taken.has(slot)) continue;
-      placed[index] = slot;
-      taken.add(slot);
+      const own = this.#slots.find((other) => isOwn(other, parts[index]!));
+      if (!placed[index] && (own ? slot === own : !taken.has(slot))) take(index, slot);
     }
-    for (const [index, keys] of sequences.entries()) {
-      const unused = this.#slots.length < count ? undefined : this.#slots.find((slot) => !taken.has(slot));
-      const slot = placed[index] ?? unused ?? emptySlot();
-      placed[index] = slot;
-      await this.#fill(slot, keys, taken.add(slot));
+    for (const [index, part] of parts.entries()) {
+      const own = this.#slots.find((slot) => isOwn(slot, part));
+      const slot = placed[index] ?? own ?? this.#slots.find((other) => !taken.has(other)) ?? emptySlot();
+      take(index, Object.assign(slot, { owner: part.owner }));
+      await this.#fill(slot, part.tokenIds, taken);
     }
     return placed;
   }

@@ -37,12 +37,9 @@ export class CachedModel implements Model {
     this.sharing = {
       isRagged: session.sharing === 'ragged',
       room: (lengths) => this.#pool.room(lengths),
-      forward: (parts, sequences) =>
+      forward: (parts, kept = []) =>
         this.#inTurn(parts, async () => {
-          const slots = await this.#pool.place(
-            parts.map(({ tokenIds }) => [...tokenIds]),
-            sequences,
-          );
+          const slots = await this.#pool.place(parts, kept);
           return this.#pass(parts.map((part, index) => ({ ...part, slot: slots[index]!, blockStarts: [] })));
         }),
     };
