@@ -123,6 +123,7 @@ test('sample gives what generate gives for each seed', async () => {
   expect(new Set(runs.map(tokensOf)).size).toBeGreaterThan(1);
   for (const [offset, run] of runs.entries()) expect(tokensOf(await own.generate(at(5 + offset)))).toBe(tokensOf(run));
   await expect(own.sample(at(0))).rejects.toThrow('count is undefined');
+  await expect(own.sample(at(0), { count: 4, seed: 1 })).rejects.toThrow('no option named "seed"');
 
   const stopped = own.sample(at(0), { count: 4 });
   own.stop();

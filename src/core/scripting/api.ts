@@ -70,7 +70,9 @@ export function createScriptingApi(core: Core, host: ScriptHost): ScriptingApi {
       call(async (signal) => {
         signal.throwIfAborted();
         const request = runRequestOf(asked, host.engine()?.info);
-        const count = options?.count;
+        const { count, ...others } = options ?? {};
+        const [stray] = Object.keys(others);
+        if (stray) throw new TypeError(`sample has no option named "${stray}".`);
         checkSeeds(request.settings.seed, count);
         const runs = await resultsBySeed((onEnd) => host.sample(request, count, signal, onEnd));
         if (runs.length === 0) throw stoppedEarly();
